@@ -1,0 +1,92 @@
+// The instruction set: all that a compiled kernel calls. Each instruction has an entry of its own,
+// so that a static link drops the unused ones. One that faults stops its kernel and never returns.
+#pragma once
+
+#include "opwright/export.h"
+#include "opwright/isa/shapes.h"
+
+// Vector instructions.
+#define OW_DECLARE(name, NAME) OW_API void ow_##name(const ow_vector* instruction);
+OW_ELEMENTWISE_INSTRUCTIONS(OW_DECLARE)
+#undef OW_DECLARE
+OW_API void ow_cast(const ow_vector* instruction);
+// One bit for each lane, densely. With no dst span the bits go to the compare register.
+OW_API void ow_compare(const ow_vector* instruction);
+// src0 where the bit is set, else src1. Null `bits` is the compare register.
+OW_API void ow_select(const ow_vector* instruction, const ow_span* bits);
+// scalar + step * (the lane's number, counted through the repeats).
+OW_API void ow_iota(const ow_vector* instruction, uint64_t step);
+// The elements at src0 + scalar + (each 32-bit byte offset in src1).
+OW_API void ow_gather(const ow_vector* instruction);
+OW_API void ow_reduce(const ow_reduction* instruction);
+// Returns how many elements it kept.
+OW_API uint64_t ow_compress(const ow_compression* instruction);
+OW_API void ow_rearrange(const ow_rearrangement* instruction);
+OW_API void ow_sort(const ow_sorting* instruction);
+OW_API void ow_merge(const ow_merging* instruction);
+
+// Registers of the vector unit.
+OW_API void ow_set_mask(uint64_t high, uint64_t low);
+OW_API void ow_set_mask_counts(int counts);
+OW_API void ow_set_dequant_scale(float scale);
+OW_API void ow_load_compare_register(const ow_span* src);
+OW_API void ow_store_compare_register(const ow_span* dst);
+OW_API float ow_last_sum(void);
+OW_API uint32_t ow_last_merge_count(uint32_t list);
+
+// Copies.
+OW_API void ow_copy(const ow_transfer* instruction);
+// The mask-driven copy inside UB, whose counter mode counts the elements of each repeat.
+OW_API void ow_copy_lanes(const ow_vector* instruction);
+OW_API void ow_fill_global(const ow_span* dst, uint64_t bytes, uint64_t filler);
+// Later copies into global memory combine with what is there.
+OW_API void ow_set_atomic(ow_reducer reducer, ow_type type);
+OW_API void ow_set_atomic_type(ow_type type);
+OW_API void ow_clear_atomic(void);
+
+// Scalar access. Each returns the address to use, which is good until the next instruction.
+OW_API const void* ow_scalar_read(const ow_span* span, int64_t offset, uint32_t bytes);
+OW_API void* ow_scalar_write(const ow_span* span, int64_t offset, uint32_t bytes);
+// For an element that the kernel may read, or write, or both.
+OW_API void* ow_scalar_reference(const ow_span* span, int64_t offset, uint32_t bytes);
+// The kernel takes a raw pointer to the span.
+OW_API void ow_expose(const ow_span* span);
+OW_API void ow_flush_cache(const ow_span* span, int whole_cache);
+
+// On-chip memory.
+OW_API void ow_chip_reserve(ow_span* span, ow_memory memory, uint64_t bytes);
+OW_API void ow_chip_release_all(void);
+OW_API void ow_chip_span(ow_span* span, ow_memory memory, uint64_t offset, uint64_t bytes);
+// The span of a raw pointer into any memory.
+OW_API void ow_chip_locate(ow_span* span, const void* pointer);
+
+// Queues live in the kernel. It announces their steps while ow_observed is not zero.
+OW_API int ow_observed;
+OW_API void ow_announce_queue(const ow_queue_step* step);
+
+// Synchronisation inside a core.
+OW_API void ow_set_flag(ow_pipe from, ow_pipe to, uint32_t id);
+OW_API void ow_wait_flag(ow_pipe from, ow_pipe to, uint32_t id);
+OW_API void ow_pipe_barrier(ow_pipe pipe);
+
+// Synchronisation between cores. Zero `cores` is all of the caller's kind.
+OW_API void ow_sync_all(int includes_both_kinds);
+OW_API void ow_sync_through(const ow_span* workspace, uint32_t cores);
+OW_API void ow_cross_core_set(uint32_t mode, ow_pipe pipe, uint32_t id);
+OW_API void ow_cross_core_wait(uint32_t id);
+// A mailbox of one slot for each core and id: post waits until it is empty, take until it is full.
+OW_API void ow_mailbox_post(uint32_t core, uint32_t id);
+OW_API void ow_mailbox_take(uint32_t core, uint32_t id);
+
+OW_API ow_core_info* ow_core(void);
+// A clock of 50 MHz. It measures the CPU, not a chip.
+OW_API uint64_t ow_cycles(void);
+
+// Diagnostics. These three also work outside a kernel, where a failure aborts the program.
+OW_API int ow_print(const ow_text* text);
+OW_API __attribute__((noreturn)) void ow_fail(const ow_text* cause);
+OW_API __attribute__((noreturn)) void ow_fail_assertion(const char* file, int line,
+                                                        const char* condition, const ow_text* text);
+// `row_length` elements go on each line; zero puts all on one.
+OW_API void ow_dump(const ow_span* span, ow_type type, uint32_t label, uint32_t count,
+                    uint32_t row_length);
