@@ -1,0 +1,57 @@
+#include "device/device.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "base/log.h"
+#include "device/memory.h"
+#include "device/soc.h"
+
+namespace opwright::device {
+
+Device& Device::instance() {
+  static auto* const device = new Device;
+  return *device;
+}
+
+Device::Device() : default_stream_(std::make_shared<Stream>(ThreadPool::shared())) {
+  log(OW_LOG_INFO, "device {} runs on {} threads", soc_name(), ThreadPool::shared().width());
+  static const pid_t owner = getpid();
+  std::atexit([] {
+    // A forked child has no workers, and queued work that calls exit would wait for itself.
+    if (getpid() != owner || ThreadPool::current_ticket().owner != nullptr) return;
+    for (const auto& stream : instance().all_streams()) stream->drain();
+  });
+}
+
+std::shared_ptr<Stream> Device::stream(const void* handle) const {
+  return handle == nullptr ? default_stream_ : streams_.get(handle);
+}
+
+std::vector<std::shared_ptr<Stream>> Device::all_streams() const {
+  auto streams = streams_.all();
+  streams.push_back(default_stream_);
+  return streams;
+}
+
+void Device::synchronize(Deadline deadline) const {
+  const auto streams = all_streams();
+  for (const auto& stream : streams) stream->drain(deadline);
+  std::exception_ptr first;
+  for (const auto& stream : streams) {
+    try {
+      stream->synchronize(deadline);
+    } catch (const Error&) {
+      if (!first) first = std::current_exception();
+    }
+  }
+  if (first) std::rethrow_exception(first);
+}
+
+void Device::free(void* address) const {
+  const std::shared_ptr<void> pages = release(address);
+  for (const auto& stream : all_streams()) stream->retain(pages);
+}
+
+}  // namespace opwright::device

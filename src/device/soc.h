@@ -1,0 +1,21 @@
+// Which chip the device says that it is. Thread-safe.
+#pragma once
+
+#include <string_view>
+
+#include "opwright/runtime.h"
+
+namespace opwright::device {
+
+ow_soc describe_soc(std::string_view name);
+
+// OPWRIGHT_SOC, else the first SoC that a loaded kernel was built for, else the default.
+const char* soc_name();
+
+// Takes a SoC or an architecture, such as dav-2201.
+void note_built_for(std::string_view name);
+
+// Says once in a process, on standard error, that the chosen chip is not the modelled one.
+void announce_substitution();
+
+}  // namespace opwright::device

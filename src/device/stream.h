@@ -1,0 +1,91 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "base/error.h"
+#include "base/thread_pool.h"
+
+namespace opwright::device {
+
+class Stream;
+
+// A place in a stream's order, which other streams and the host can wait for. Thread-safe.
+class Marker {
+ public:
+  bool is_reached() const { return is_reached_; }
+
+  // Only once reached.
+  Clock::time_point time() const { return time_; }
+
+  // Throws the failure that its stream had met by then.
+  void synchronize(Deadline deadline) const;
+
+ private:
+  friend class Stream;
+
+  void reach(const std::optional<Error>& failure);
+  // Returns false if already reached; else the stream is resumed when it is.
+  bool hold(std::shared_ptr<Stream> stream);
+
+  ThreadPool* pool_ = nullptr;
+  Ticket ticket_;
+  std::mutex mutex_;
+  std::atomic<bool> is_reached_ = false;
+  Clock::time_point time_;
+  std::optional<Error> failure_;
+  std::vector<std::shared_ptr<Stream>> held_;
+};
+
+// Runs work in order on the pool, and holds no thread while it is empty or awaits a marker. After a
+// failure it skips work until synchronize() has raised that failure. Thread-safe.
+class Stream final : public std::enable_shared_from_this<Stream>, private ThreadPool::Job {
+ public:
+  explicit Stream(ThreadPool& pool) : pool_(pool) {}
+  virtual ~Stream() = default;
+
+  // These return immediately.
+  void enqueue(std::function<void()> work);
+  std::shared_ptr<Marker> record();
+  // Takes on the marker's failure too.
+  void wait_for(std::shared_ptr<Marker> marker);
+  // Keeps `resource` alive until the work that is queued now has run.
+  void retain(std::shared_ptr<void> resource);
+
+  bool is_idle() const { return finished_ == submitted_; }
+
+  // Blocks until the work that is queued now has run, and helps with it.
+  void drain(Deadline deadline = {});
+  // The same, and then throws and forgets the failure.
+  void synchronize(Deadline deadline = {});
+
+ private:
+  friend class Marker;
+
+  struct Step {
+    std::function<void()> work;
+    std::shared_ptr<Marker> awaited;
+    std::shared_ptr<Marker> reached;
+    std::shared_ptr<void> resource;
+  };
+
+  void push(Step step);
+  void schedule();
+  void run() override;
+  void perform(const Step& step, std::optional<Error>& failure);
+
+  ThreadPool& pool_;
+  std::mutex mutex_;
+  std::deque<Step> steps_;
+  std::shared_ptr<Stream> self_;  // while there are steps
+  std::optional<Error> failure_;
+  std::atomic<uint64_t> submitted_ = 0;
+  std::atomic<uint64_t> finished_ = 0;
+};
+
+}  // namespace opwright::device

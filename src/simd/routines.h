@@ -1,0 +1,61 @@
+// CPU routines on plain pointers. They need no alignment and touch nothing past `count` elements.
+// An output may be the same as an input of its own size; any other overlap is undefined.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "opwright/isa/shapes.h"
+
+namespace opwright::simd {
+
+// Indexes a routine by whether `b` is an array or points at one element.
+enum Second { kArray, kScalar, kSecondCount };
+
+using Map = void (*)(void* dst, const void* a, const void* b, size_t count);
+// One bit for each element, lowest first. Other bits of the last byte are kept.
+using Compare = void (*)(uint8_t* bits, const void* a, const void* b, size_t count);
+using Select = void (*)(void* dst, const uint8_t* bits, const void* a, const void* b, size_t count);
+// Reduces each `group` neighbours to one, pairwise. `group` is a power of two from 2 to 128.
+using Fold = void (*)(void* dst, const void* src, size_t groups, size_t group);
+// Sums in the order of isa::Reducer::sum_all.
+using Total = float (*)(const void* src, size_t count);
+// The first element that equals `value` or is NaN; `count` if there is none.
+using Find = size_t (*)(const void* src, size_t count, float value);
+
+// Ranges that are about to be read. A streaming copy fetches them as it goes.
+struct Lookahead {
+  static constexpr size_t kMaxRanges = 4;
+  const unsigned char* starts[kMaxRanges];
+  size_t ranges = 0;
+};
+// Writes past the caches. Call stream_fence before another thread may read.
+using Stream = void (*)(void* dst, const void* src, size_t bytes, const Lookahead& lookahead);
+
+// One instruction set's routines. A null entry has no fast form: use the reference.
+struct Routines {
+  const char* target;
+  Map map[OW_OP_COUNT][OW_TYPE_COUNT][kSecondCount];
+  Map mul_add_half_to_float[kSecondCount];
+  Map convert[OW_TYPE_COUNT][OW_TYPE_COUNT][OW_ROUNDING_COUNT];  // [dst][src]
+  Compare compare[OW_PREDICATE_COUNT][OW_TYPE_COUNT][kSecondCount];
+  Select select[OW_TYPE_COUNT][kSecondCount];
+  Fold fold[OW_REDUCER_COUNT][OW_TYPE_COUNT];
+  Total total[OW_REDUCER_COUNT][OW_TYPE_COUNT];
+  Find find[OW_TYPE_COUNT];
+  Stream stream;
+  void (*stream_fence)();
+};
+
+// The instruction sets that this CPU runs, best first.
+std::vector<std::string> supported_targets();
+
+// Throws unless `target` is one of them. The result is never freed.
+const Routines& routines_for(const std::string& target);
+
+// For OPWRIGHT_SIMD, else the best.
+const Routines& routines();
+
+}  // namespace opwright::simd
