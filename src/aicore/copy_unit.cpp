@@ -1,0 +1,197 @@
+#include "aicore/copy_unit.h"
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "aicore/observer.h"
+
+namespace opwright::aicore {
+namespace {
+
+constexpr uint32_t kMaxBursts = 4095;
+// A copy this small is made at once. A write this small may be a flag for another core.
+constexpr uint64_t kSmallBytes = 512;
+// An output this large would only push the inputs out of the caches.
+constexpr size_t kUncachedOutputBytes = size_t{8} << 20;
+
+// Returns the size of a device allocation, or else zero.
+size_t check(Core& core, const char* role, const ow_span& span, uint64_t bytes, bool writes) {
+  if (span.memory == OW_GLOBAL) return core.global().check(role, span, bytes, writes);
+  core.memory().check(role, span, bytes, isa::kBlockBytes, home_of(span));
+  return 0;
+}
+
+void before_global_write(Core& core, const Byte* address, uint64_t reach, bool may_be_a_flag) {
+  core.note_progress();
+  if (may_be_a_flag) {
+    core.publish();
+  } else {
+    core.deferred().settle_global(address, reach);
+  }
+}
+
+// Each page has a lock, which is as atomic as the chip for aligned elements.
+void combine(Core& core, Byte* dst, const Byte* src, uint64_t bytes) {
+  constexpr uintptr_t kPage = 4096;
+  static std::mutex locks[64];
+  const isa::AtomicMode& mode = core.registers().atomic;
+  const uint32_t element_bytes = isa::bit_width(mode.type) / 8;
+  const simd::Map map = core.simd().map[mode.op()][mode.type][simd::kArray];
+  if (reinterpret_cast<uintptr_t>(dst) % element_bytes != 0) {
+    fail(OW_KERNEL_FAULT, "an atomic {} write is not aligned to its elements",
+         isa::type_name(mode.type));
+  }
+  for (uint64_t at = 0; at < bytes;) {
+    const auto address = reinterpret_cast<uintptr_t>(dst + at);
+    const uint64_t part = std::min(bytes - at, kPage - address % kPage);
+    // A bad address must trap before the lock is taken.
+    __atomic_fetch_or(dst + at, 0, __ATOMIC_RELAXED);
+    const std::lock_guard lock(locks[address / kPage % std::size(locks)]);
+    if (map != nullptr) {
+      map(dst + at, dst + at, src + at, part / element_bytes);
+    } else {
+      isa::combine(mode, dst + at, src + at, part);
+    }
+    at += part;
+  }
+}
+
+void copy_out(Core& core, const ow_transfer& copy, uint64_t dst_reach, uint64_t src_reach,
+              size_t allocation_bytes) {
+  const bool is_atomic = core.registers().atomic.is_on;
+  before_global_write(core, copy.dst->data, dst_reach,
+                      is_atomic || uint64_t{copy.bursts} * copy.burst_bytes <= kSmallBytes);
+  const Byte* source = core.deferred().source_of(copy.src->data, src_reach);
+  const bool streams =
+      !is_atomic && allocation_bytes >= kUncachedOutputBytes && copy.burst_bytes > kSmallBytes;
+  if (streams) core.note_streaming();
+  simd::Lookahead lookahead = core.deferred().take_lookahead();
+  for (uint64_t burst = 0; burst < copy.bursts; ++burst) {
+    Byte* dst = copy.dst->data + burst * copy.dst_pitch;
+    const Byte* src = source + burst * copy.src_pitch;
+    if (is_atomic) {
+      combine(core, dst, src, copy.burst_bytes);
+    } else if (streams) {
+      core.simd().stream(dst, src, copy.burst_bytes, lookahead);
+      lookahead.ranges = 0;
+    } else {
+      std::memcpy(dst, src, copy.burst_bytes);
+    }
+  }
+}
+
+// Bursts that touch on both sides are one.
+ow_transfer coalesced(ow_transfer copy) {
+  const uint64_t bytes = uint64_t{copy.bursts} * copy.burst_bytes;
+  if (copy.left_pad + copy.right_pad == 0 && copy.dst_pitch == copy.burst_bytes &&
+      copy.src_pitch == copy.burst_bytes && bytes <= UINT32_MAX) {
+    copy.burst_bytes = static_cast<uint32_t>(bytes);
+    copy.bursts = 1;
+  }
+  return copy;
+}
+
+ow_span moved(ow_span span, int64_t offset) {
+  span.data = reinterpret_cast<Byte*>(reinterpret_cast<uintptr_t>(span.data) +
+                                      offset);  // NOLINT(performance-no-int-to-ptr)
+  return span;
+}
+
+void check_scalar(Core& core, const ow_span& span, uint32_t bytes, bool writes) {
+  if (span.memory == OW_GLOBAL) {
+    core.global().check("the element", span, bytes, writes);
+  } else {
+    core.memory().check("the element", span, bytes, 1, home_of(span));
+  }
+  if (current_observer != nullptr) current_observer->on_scalar_access(core, span, bytes, writes);
+}
+
+}  // namespace
+
+void copy(Core& core, const ow_transfer& instruction) {
+  if (instruction.bursts > kMaxBursts) {
+    fail(OW_KERNEL_FAULT, "it has {} bursts, but the chip takes at most {}", instruction.bursts,
+         kMaxBursts);
+  }
+  if (instruction.bursts == 0 || instruction.burst_bytes == 0) return core.account(0);
+  const ow_transfer copy = coalesced(instruction);
+  const uint64_t written = uint64_t{copy.left_pad} + copy.burst_bytes + copy.right_pad;
+  const uint64_t dst_reach = (copy.bursts - 1) * copy.dst_pitch + written;
+  const uint64_t src_reach = (copy.bursts - 1) * copy.src_pitch + copy.burst_bytes;
+  const size_t dst_allocation = check(core, "the destination", *copy.dst, dst_reach, true);
+  const size_t src_allocation = check(core, "the source", *copy.src, src_reach, false);
+  core.account(copy.bursts * written);
+  if (copy.dst->memory == OW_GLOBAL)
+    return copy_out(core, copy, dst_reach, src_reach, dst_allocation);
+
+  if (copy.src->memory == OW_GLOBAL) core.note_global_read(copy.src->data);
+  const bool is_plain = copy.bursts == 1 && written == copy.burst_bytes;
+  if (is_plain && written > kSmallBytes && src_allocation != 0 && core.registers().defers_copies) {
+    return core.deferred().defer(copy.dst->data, copy.src->data, written);
+  }
+  core.deferred().settle_local(copy.src->data, src_reach);
+  if (copy.bursts > 1) core.deferred().settle_local(copy.dst->data, dst_reach);
+  core.deferred().discard(copy.dst->data, dst_reach);
+  isa::transfer(copy, {});
+}
+
+void fill_global(Core& core, const ow_span& dst, uint64_t bytes, uint64_t filler) {
+  if (bytes == 0) return;
+  core.global().check("the destination", dst, bytes, true);
+  core.account(bytes);
+  before_global_write(core, dst.data, bytes, true);
+  const uint64_t words = bytes / sizeof filler;
+  for (uint64_t i = 0; i < words; ++i)
+    std::memcpy(dst.data + i * sizeof filler, &filler, sizeof filler);
+  isa::fill_bytes(dst.data + words * sizeof filler, bytes % sizeof filler, filler);
+}
+
+const void* scalar_read(Core& core, const ow_span& span, int64_t offset, uint32_t bytes) {
+  const ow_span element = moved(span, offset);
+  check_scalar(core, element, bytes, false);
+  // Reading UB is no sign of life: a loop that waits for it to change can only hang.
+  if (element.memory != OW_GLOBAL) return core.deferred().source_of(element.data, bytes);
+  core.account(0);
+  core.note_global_read(element.data);
+  std::atomic_thread_fence(std::memory_order_acquire);
+  return element.data;
+}
+
+void* scalar_write(Core& core, const ow_span& span, int64_t offset, uint32_t bytes) {
+  const ow_span element = moved(span, offset);
+  check_scalar(core, element, bytes, true);
+  core.account(0);
+  if (element.memory == OW_GLOBAL) {
+    before_global_write(core, element.data, bytes, true);
+  } else {
+    core.deferred().settle_local(element.data, bytes);
+  }
+  return element.data;
+}
+
+void* scalar_reference(Core& core, const ow_span& span, int64_t offset, uint32_t bytes) {
+  scalar_read(core, span, offset, bytes);
+  const ow_span element = moved(span, offset);
+  core.account(0);
+  if (element.memory == OW_GLOBAL) core.publish();
+  core.deferred().settle_local(element.data, bytes);
+  return element.data;
+}
+
+void expose(Core& core) {
+  core.deferred().settle_all();
+  core.registers().defers_copies = false;
+}
+
+// A kernel that talks through raw pointers must flush, so this stands in for both its stores and
+// its loads.
+void flush_cache(Core& core, const ow_span& span) {
+  expose(core);
+  core.publish();
+  core.account(0);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  core.note_global_read(span.data);
+}
+
+}  // namespace opwright::aicore

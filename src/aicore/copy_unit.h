@@ -1,0 +1,20 @@
+// Copies between memories, and the scalar unit's loads and stores. They throw on a fault.
+#pragma once
+
+#include "aicore/core.h"
+
+namespace opwright::aicore {
+
+void copy(Core& core, const ow_transfer& instruction);
+void fill_global(Core& core, const ow_span& dst, uint64_t bytes, uint64_t filler);
+
+// Return the address to use.
+const void* scalar_read(Core& core, const ow_span& span, int64_t offset, uint32_t bytes);
+void* scalar_write(Core& core, const ow_span& span, int64_t offset, uint32_t bytes);
+void* scalar_reference(Core& core, const ow_span& span, int64_t offset, uint32_t bytes);
+
+// The kernel may from now on touch memory unseen.
+void expose(Core& core);
+void flush_cache(Core& core, const ow_span& span);
+
+}  // namespace opwright::aicore

@@ -1,0 +1,150 @@
+#include "aicore/core.h"
+
+#include <algorithm>
+#include <csignal>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "aicore/launch.h"
+#include "aicore/observer.h"
+#include "aicore/traps.h"
+
+namespace opwright::aicore {
+namespace {
+
+// Bounds what idle cores keep resident.
+constexpr size_t kMaxSpareCores = 128;
+
+struct Spares {
+  std::mutex mutex;
+  std::vector<std::unique_ptr<Core>> cores;
+};
+
+Spares& spares() {
+  static auto* const instance = new Spares;
+  return *instance;
+}
+
+}  // namespace
+
+constinit thread_local Core* Core::current_ = nullptr;
+
+std::unique_ptr<Core> Core::acquire(Launch& launch) {
+  std::unique_ptr<Core> core;
+  if (const std::lock_guard lock(spares().mutex); !spares().cores.empty()) {
+    auto& cores = spares().cores;
+    const auto own = std::find_if(cores.rbegin(), cores.rend(), [](const auto& spare) {
+      return spare->last_thread_ == &current_;
+    });
+    if (own != cores.rend()) std::swap(*own, cores.back());
+    core = std::move(cores.back());
+    cores.pop_back();
+  }
+  if (!core) core = std::make_unique<Core>();
+  core->last_thread_ = &current_;
+  core->launch_ = &launch;
+  core->simd_ = &simd::routines();
+  core->global_.reset(launch.arguments());
+  return core;
+}
+
+void Core::recycle(std::unique_ptr<Core> core) {
+  const std::lock_guard lock(spares().mutex);
+  if (spares().cores.size() < kMaxSpareCores) spares().cores.push_back(std::move(core));
+}
+
+void Core::start(uint32_t slot) {
+  slot_ = slot;
+  info_ = launch_->layout().info(slot);
+  registers_ = {};
+  registers_.defers_copies = current_observer == nullptr;
+  polls_ = {};
+  memory_.release_all();
+  deferred_.clear();
+  held_in_ = nullptr;
+  fault_.reset();
+  signal_ = 0;
+  stack_.clear();
+  ++activity_;
+  fiber_.start(&run_kernel, this);
+}
+
+void Core::resume() {
+  state_ = State::kRunning;
+  current_ = this;
+  fiber_.resume();
+  current_ = nullptr;
+  fence_streams();
+}
+
+void Core::run_kernel(void* argument) {
+  Core& core = *static_cast<Core*>(argument);
+  try {
+    core.launch_->run_body();
+  } catch (...) {
+    core.fault_ = Error(OW_KERNEL_FAULT, "the kernel threw an exception, which the chip cannot do");
+  }
+  core.state_ = core.fault_ ? State::kStopped : State::kFinished;
+  core.fiber_.leave();
+}
+
+void Core::check_in() {
+  budget_ = kBudget;
+  if (launch_->is_stopping()) stop();
+  launch_->recruit_if_long();
+}
+
+void Core::fence_streams() {
+  if (std::exchange(has_streamed_, false)) simd_->stream_fence();
+}
+
+void Core::publish() {
+  deferred_.settle_all();
+  fence_streams();
+}
+
+void Core::suspend(State state, const char* call) {
+  state_ = state;
+  fiber_.suspend();
+  if (!launch_->is_stopping()) return;
+  held_in_ = call;
+  stack_.capture();
+  stop();
+}
+
+void Core::record_fault(const char* instruction) {
+  fault_ = current_error();
+  if (instruction != nullptr) {
+    fault_ = Error(fault_->status(), fmt::format("{}: {}", instruction, fault_->what()));
+  }
+  stack_.capture();
+}
+
+void Core::stop() {
+  state_ = State::kStopped;
+  fiber_.leave();
+}
+
+void Core::stop_for_signal(int signal, const void* address) {
+  // Walking a wrecked stack may trap again.
+  if (signal_ == 0) {
+    signal_ = signal;
+    signal_address_ = address;
+    stack_.capture();
+  }
+  stop();
+}
+
+std::optional<Error> Core::fault() const {
+  if (signal_ == 0) return fault_;
+  std::string cause = describe_trap(signal_, signal_address_);
+  if (signal_ == SIGSEGV && fiber_.is_in_guard(signal_address_)) cause = "the stack overflows";
+  if (const ow_memory memory = memory_.overrun_by(signal_address_); memory != OW_NO_MEMORY) {
+    cause = fmt::format("a raw pointer overflows {}, to address {}", memory_name(memory),
+                        static_cast<int64_t>(memory_.offset_of(signal_address_, memory)));
+  }
+  return Error(OW_KERNEL_FAULT, cause);
+}
+
+}  // namespace opwright::aicore

@@ -1,0 +1,157 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "aicore/call_stack.h"
+#include "aicore/chip_memory.h"
+#include "aicore/deferred_copies.h"
+#include "aicore/fiber.h"
+#include "aicore/global_memory.h"
+#include "aicore/poll_detector.h"
+#include "base/error.h"
+#include "isa/transfer.h"
+#include "simd/routines.h"
+
+namespace opwright::aicore {
+
+class Launch;
+
+inline constexpr uint32_t kFlagIds = 8;
+
+// What a kernel finds reset when it starts.
+struct Registers {
+  isa::MaskRegister mask;
+  isa::AtomicMode atomic;
+  float dequant_scale = 1;
+  float last_sum = 0;
+  uint32_t merge_counts[4] = {};
+  Byte compare[isa::kMaxLanes / 8] = {};
+  uint16_t flags[OW_PIPE_ALL][OW_PIPE_ALL][kFlagIds] = {};  // sets that no wait has taken
+  bool defers_copies = true;
+};
+
+// A logical core: a fiber, its memories and its registers. One thread uses it at a time, and it is
+// reused for one block after another, so that its UB stays in that thread's cache.
+class Core {
+ public:
+  enum class State { kRunning, kWaiting, kPolling, kFinished, kStopped };
+
+  // The one that this thread is running, or null.
+  static Core* current() { return current_; }
+
+  // Prefers the core that this thread had last.
+  static std::unique_ptr<Core> acquire(Launch& launch);
+  static void recycle(std::unique_ptr<Core> core);
+
+  // For the scheduler.
+  void start(uint32_t slot);
+  void resume();
+  State state() const { return state_; }
+  bool is_ready() const { return state_ == State::kPolling || is_released_(wait_context_); }
+  bool take_progress() { return polls_.take_progress(); }
+  // Of a core that is stopped: its own fault, or else the call that it was held in.
+  std::optional<Error> fault() const;
+  const char* held_in() const { return held_in_; }
+  const CallStack& stack() const { return stack_; }
+
+  // For instructions.
+  Launch& launch() const { return *launch_; }
+  uint32_t slot() const { return slot_; }
+  ow_core_info& info() { return info_; }
+  const ow_core_info& info() const { return info_; }
+  Registers& registers() { return registers_; }
+  ChipMemory& memory() { return memory_; }
+  GlobalMemory& global() { return global_; }
+  DeferredCopies& deferred() { return deferred_; }
+  const simd::Routines& simd() const { return *simd_; }
+  // As large as UB, and then some.
+  Byte* scratch() const { return scratch_.data(); }
+  static constexpr size_t kScratchBytes = size_t{512} * 1024;
+
+  // Checks an operand in UB, and makes its bytes good to read and write in place.
+  Byte* local(const char* role, const ow_span& span, uint64_t bytes, uint64_t alignment = 32) {
+    memory_.check(role, span, bytes, alignment);
+    deferred_.settle_local(span.data, bytes);
+    return span.data;
+  }
+
+  // Every instruction that does work calls this.
+  void account(uint64_t bytes) {
+    activity_.store(activity_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    budget_ -= static_cast<int64_t>(bytes) + kInstructionCost;
+    if (budget_ < 0) [[unlikely]]
+      check_in();
+  }
+
+  // For work that is too large to be a part of polling.
+  void note_progress() { polls_.on_progress(); }
+
+  // May run other cores.
+  void note_global_read(const void* address) {
+    if (polls_.on_read(address)) [[unlikely]]
+      suspend(State::kPolling, "a loop that polls global memory");
+  }
+
+  void note_streaming() { has_streamed_ = true; }
+
+  // Call before telling another core anything, so that it sees and disturbs nothing half done.
+  void publish();
+
+  // Runs other cores until `is_released()`. The caller's frames must need no destructors.
+  template <typename Predicate>
+  void wait(const char* call, const Predicate& is_released) {
+    is_released_ = [](const void* context) { return (*static_cast<const Predicate*>(context))(); };
+    wait_context_ = &is_released;
+    while (!is_released()) suspend(State::kWaiting, call);
+  }
+
+  // Call inside a catch block, and stop() after it. `instruction` may be null.
+  void record_fault(const char* instruction);
+  [[noreturn]] void stop();
+
+  // For signal handlers.
+  [[noreturn]] void stop_for_signal(int signal, const void* address);
+  uint64_t activity() const { return activity_.load(std::memory_order_relaxed); }
+
+ private:
+  // In bytes, which stand in for time.
+  static constexpr int64_t kInstructionCost = 1024;
+  static constexpr int64_t kBudget = int64_t{512} * 1024;
+
+  static void run_kernel(void* argument);
+  void check_in();
+  void suspend(State state, const char* call);
+  void fence_streams();
+
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local Core* current_;
+
+  Launch* launch_ = nullptr;
+  const simd::Routines* simd_ = nullptr;
+  int64_t budget_ = kBudget;
+  std::atomic<uint64_t> activity_ = 0;
+  ChipMemory memory_;
+  DeferredCopies deferred_;
+  GlobalMemory global_;
+  PollDetector polls_;
+  Registers registers_;
+  ow_core_info info_{};
+  uint32_t slot_ = 0;
+  bool has_streamed_ = false;
+  Pages scratch_{kScratchBytes};
+  Fiber fiber_;
+  const void* last_thread_ = nullptr;
+
+  State state_ = State::kFinished;
+  bool (*is_released_)(const void* context) = nullptr;
+  const void* wait_context_ = nullptr;
+  const char* held_in_ = nullptr;
+  std::optional<Error> fault_;
+  int signal_ = 0;
+  const void* signal_address_ = nullptr;
+  CallStack stack_;
+};
+
+}  // namespace opwright::aicore

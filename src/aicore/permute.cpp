@@ -1,0 +1,185 @@
+// The instructions that move elements between lanes.
+#include "isa/permute.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "aicore/vector_unit.h"
+#include "isa/sort.h"
+
+namespace opwright::aicore {
+namespace {
+
+// Calls `function` with a value of the unsigned type of that size.
+template <typename Function>
+void with_element_size(uint32_t bytes, Function function) {
+  if (bytes == 1) return function(uint8_t{});
+  if (bytes == 2) return function(uint16_t{});
+  if (bytes == 4) return function(uint32_t{});
+  function(uint64_t{});
+}
+
+void account_for_work(Core& core, uint64_t bytes) {
+  core.account(bytes);
+  core.note_progress();
+}
+
+uint64_t furthest_offset(const ow_vector& instruction, const isa::Lanes& lanes) {
+  uint32_t furthest = 0;
+  const auto visit = [&](uint64_t element) {
+    uint32_t offset = 0;
+    std::memcpy(&offset, instruction.src1.span->data + sizeof offset * element, sizeof offset);
+    furthest = std::max(furthest, offset + static_cast<uint32_t>(instruction.scalar));
+  };
+  if (lanes.is_run()) {
+    for (uint64_t element = 0; element < lanes.count(); ++element) visit(element);
+    return furthest;
+  }
+  for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+    isa::for_each_lane(lanes, repeat, [&](uint32_t lane) { visit(repeat * lanes.width + lane); });
+  }
+  return furthest;
+}
+
+}  // namespace
+
+void gather(Core& core, const ow_vector& instruction) {
+  const isa::Lanes lanes =
+      begin_vector(core, instruction.lanes, isa::lanes_per_repeat(instruction));
+  if (lanes.repeats == 0) return;
+  const isa::VectorOperands v(instruction);
+  const uint32_t element_bytes = v.dst.element_bits() / 8;
+  const uint64_t count = lanes.count();
+  Byte* dst = core.local("the destination", *instruction.dst.span, v.dst.reach(lanes));
+  const Byte* offsets = core.local("the offsets", *instruction.src1.span, 4 * count);
+  const uint64_t src_bytes = furthest_offset(instruction, lanes) + element_bytes;
+  const Byte* src = core.local("the source", *instruction.src0.span, src_bytes, element_bytes);
+  // Offsets that the instruction itself overwrote would be unchecked.
+  ow_span checked = *instruction.src1.span;
+  if (overlaps(dst, v.dst.reach(lanes), offsets, 4 * count)) {
+    offsets = checked.data = static_cast<Byte*>(std::memcpy(core.scratch(), offsets, 4 * count));
+  }
+  if (!lanes.is_run() || !v.dst.is_dense(lanes) ||
+      overlaps(dst, count * element_bytes, src, src_bytes)) {
+    ow_vector safe = instruction;
+    safe.src1.span = &checked;
+    return isa::gather(safe, lanes);
+  }
+  const auto base = static_cast<uint32_t>(instruction.scalar);
+  with_element_size(element_bytes, [&](auto element) {
+    for (uint64_t i = 0; i < count; ++i) {
+      uint32_t offset = 0;
+      std::memcpy(&offset, offsets + sizeof offset * i, sizeof offset);
+      std::memcpy(dst + i * sizeof element, src + (base + offset), sizeof element);
+    }
+  });
+}
+
+uint64_t compress(Core& core, const ow_compression& instruction) {
+  if (instruction.repeats == 0 || instruction.elements == 0) return 0;
+  account_for_work(core, uint64_t{instruction.repeats} * instruction.elements);
+  const uint32_t last = instruction.repeats - 1;
+  const isa::Strided src(instruction.src, 8 * instruction.element_bytes);
+  const isa::Strided pattern(instruction.pattern, 1);
+  core.local("the source", *instruction.src.span, src.reach(last, instruction.elements));
+  if (instruction.pattern.span != nullptr) {
+    core.local("the pattern", *instruction.pattern.span, pattern.reach(last, instruction.elements));
+  }
+
+  // How much is written depends on the data, so it is packed aside and checked before it lands.
+  uint64_t bytes = 0;
+  with_element_size(instruction.element_bytes, [&](auto element) {
+    constexpr uint32_t kPerBlock = isa::kBlockBytes / sizeof element;
+    for (uint32_t repeat = 0; repeat <= last; ++repeat) {
+      for (uint32_t first = 0; first < instruction.elements; first += 32) {
+        uint32_t kept = instruction.fixed_pattern;
+        if (pattern.exists()) std::memcpy(&kept, pattern.block(repeat, 0) + first / 8, sizeof kept);
+        kept &= static_cast<uint32_t>(isa::low_bits(instruction.elements - first));
+        for (; kept != 0 && bytes < Core::kScratchBytes;
+             kept &= kept - 1, bytes += sizeof element) {
+          const uint32_t index = first + __builtin_ctz(kept);
+          std::memcpy(core.scratch() + bytes,
+                      src.block(repeat, index / kPerBlock) + index % kPerBlock * sizeof element,
+                      sizeof element);
+        }
+      }
+    }
+  });
+  std::memcpy(core.local("the destination", *instruction.dst, bytes), core.scratch(), bytes);
+  return bytes / instruction.element_bytes;
+}
+
+void rearrange(Core& core, const ow_rearrangement& instruction) {
+  const ow_rearrangement& r = instruction;
+  const uint64_t dst_bytes = isa::rearrangement_reach(r, r.dst_steps, r.dst_offset);
+  const uint64_t src_bytes = isa::rearrangement_reach(r, r.src_steps, r.src_offset);
+  if (dst_bytes == 0) return;
+  account_for_work(core, dst_bytes);
+  const Byte* dst = core.local("the destination", *r.dst, dst_bytes);
+  const Byte* src = core.local("the source", *r.src, src_bytes);
+  if (overlaps(dst, dst_bytes, src, src_bytes)) {
+    src = static_cast<const Byte*>(std::memcpy(core.scratch(), src, src_bytes));
+  }
+  const uint64_t count = r.extents[2];
+  const uint64_t dst_step = r.dst_steps[2];
+  const uint64_t src_step = r.src_steps[2];
+  with_element_size(r.element_bytes, [&](auto element) {
+    constexpr size_t kSize = sizeof element;
+    isa::for_each_row(r, src, [=](Byte* to, const Byte* from) {
+      if (dst_step == kSize && src_step == kSize) {
+        std::memcpy(to, from, count * kSize);
+      } else if (dst_step == kSize && src_step == 0) {
+        auto value = element;
+        std::memcpy(&value, from, kSize);
+        for (uint64_t i = 0; i < count; ++i) std::memcpy(to + i * kSize, &value, kSize);
+      } else {
+        for (uint64_t i = 0; i < count; ++i)
+          std::memcpy(to + i * dst_step, from + i * src_step, kSize);
+      }
+    });
+  });
+}
+
+void sort(Core& core, const ow_sorting& instruction) {
+  const auto type = static_cast<ow_type>(instruction.type);
+  const uint64_t count = uint64_t{instruction.runs} * instruction.run_length;
+  if (count == 0) return;
+  account_for_work(core, count * isa::kRecordBytes);
+  Byte* dst = core.local("the destination", *instruction.dst, count * isa::kRecordBytes);
+  core.local("the scores", *instruction.scores, count * isa::bit_width(type) / 8);
+  core.local("the indices", *instruction.indices, count * 4);
+
+  // Each key holds a rank and the element's number, so a plain sort is stable.
+  auto* keys = reinterpret_cast<uint64_t*>(core.scratch());
+  uint64_t* records = keys + count;
+  for (uint64_t element = 0; element < count; ++element) {
+    records[element] = isa::make_record(instruction, element);
+    const float score = isa::real_value(type, records[element]) + 0.0F;  // -0 ties with +0
+    const auto bits = isa::bit_cast<uint32_t>(score);
+    const uint32_t rank = score < 0 ? bits : ~bits & INT32_MAX;
+    keys[element] = (__builtin_isnan(score) != 0 ? 0 : uint64_t{rank} << 32) | element;
+  }
+  for (uint64_t first = 0; first < count; first += instruction.run_length) {
+    std::sort(keys + first, keys + first + instruction.run_length);
+  }
+  for (uint64_t place = 0; place < count; ++place) {
+    std::memcpy(dst + place * isa::kRecordBytes, &records[keys[place] & UINT32_MAX],
+                isa::kRecordBytes);
+  }
+}
+
+void merge(Core& core, const ow_merging& instruction) {
+  if (instruction.repeats == 0) return;
+  const uint64_t bytes = isa::records_per_merge(instruction) * isa::kRecordBytes;
+  account_for_work(core, instruction.repeats * bytes);
+  core.local("the destination", *instruction.dst, instruction.repeats * bytes);
+  for (int list = 0; list < 4; ++list) {
+    if (instruction.lists[list] == nullptr || instruction.lengths[list] == 0) continue;
+    core.local("a source list", *instruction.lists[list],
+               (instruction.repeats - 1) * bytes + instruction.lengths[list] * isa::kRecordBytes,
+               isa::kRecordBytes);
+  }
+  isa::merge(instruction, core.registers().merge_counts);
+}
+
+}  // namespace opwright::aicore

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cfenv>
+#include <string>
+
+namespace opwright::aicore {
+
+// While one exists, its thread may run cores. A core that crashes, or that spins without an
+// instruction for OPWRIGHT_WATCHDOG_SECONDS of CPU time, is stopped and the process lives on.
+// Signals from other code go to the handlers that were there before. Floating point is in its
+// default mode.
+class TrapScope {
+ public:
+  TrapScope();
+  TrapScope(const TrapScope&) = delete;
+  TrapScope& operator=(const TrapScope&) = delete;
+  ~TrapScope();
+
+ private:
+  std::fenv_t callers_mode_{};
+};
+
+std::string describe_trap(int signal, const void* address);
+
+}  // namespace opwright::aicore

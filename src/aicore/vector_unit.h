@@ -1,0 +1,38 @@
+// The vector instructions. Each checks its operands, and then runs a SIMD routine where there is
+// one, or else the reference. They throw on a fault.
+#pragma once
+
+#include "aicore/core.h"
+#include "isa/lanes.h"
+
+namespace opwright::aicore {
+
+// Applies the instruction's mask to the core, and accounts for the work.
+inline isa::Lanes begin_vector(Core& core, const ow_lanes& given, uint32_t width) {
+  // Polling takes a few small instructions at most.
+  constexpr uint64_t kRepeatsOfRealWork = 8;
+  const isa::Lanes lanes = isa::resolve_lanes(given, width, core.registers().mask);
+  core.account(lanes.repeats * isa::kRepeatBytes);
+  if (lanes.repeats > kRepeatsOfRealWork) core.note_progress();
+  return lanes;
+}
+
+// lanewise.cpp
+void elementwise(Core& core, ow_op op, const ow_vector& instruction);
+void cast(Core& core, const ow_vector& instruction);
+void compare(Core& core, const ow_vector& instruction);
+void select(Core& core, const ow_vector& instruction, const ow_span* bits);
+void iota(Core& core, const ow_vector& instruction, uint64_t step);
+void copy_lanes(Core& core, const ow_vector& instruction);
+
+// reduce.cpp
+void reduce(Core& core, const ow_reduction& instruction);
+
+// permute.cpp
+void gather(Core& core, const ow_vector& instruction);
+uint64_t compress(Core& core, const ow_compression& instruction);
+void rearrange(Core& core, const ow_rearrangement& instruction);
+void sort(Core& core, const ow_sorting& instruction);
+void merge(Core& core, const ow_merging& instruction);
+
+}  // namespace opwright::aicore

@@ -1,0 +1,257 @@
+// The entries of the instruction set. No exception crosses them: a fault ends the core's fiber.
+#include "opwright/isa/instructions.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "aicore/copy_unit.h"
+#include "aicore/launch.h"
+#include "aicore/observer.h"
+#include "aicore/print.h"
+#include "aicore/vector_unit.h"
+
+namespace {
+
+namespace aicore = opwright::aicore;
+using aicore::Core;
+
+[[noreturn]] void abort_on_host(const std::string& message) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "%s\n", message.c_str());
+  std::abort();
+}
+
+[[noreturn, gnu::cold]] void refuse_outside_kernel(const char* name) {
+  abort_on_host(
+      fmt::format("opwright: {} was called outside a kernel. Launch the kernel with <<<>>>, "
+                  "ACLRT_LAUNCH_KERNEL or ICPU_RUN_KF.",
+                  name != nullptr ? name : "a kernel function"));
+}
+
+template <typename Function>
+[[gnu::always_inline]] inline auto execute(const char* name, Function function) {
+  Core* core = Core::current();
+  if (core == nullptr) refuse_outside_kernel(name);
+  try {
+    return function(*core);
+  } catch (...) {
+    core->record_fault(name);
+  }
+  core->stop();
+}
+
+template <typename Describe>
+[[noreturn]] void fail_because(Describe describe) {
+  if (Core::current() == nullptr) abort_on_host(describe());
+  execute(nullptr, [&](Core&) {
+    std::string cause = describe();
+    while (cause.ends_with('\n')) cause.pop_back();
+    throw opwright::Error(OW_KERNEL_FAULT, cause);
+  });
+  std::abort();
+}
+
+}  // namespace
+
+#define OW_DEFINE(op, OP)                                                                         \
+  void ow_##op(const ow_vector* instruction) {                                                    \
+    execute(instruction->name, [&](Core& core) { elementwise(core, OW_OP_##OP, *instruction); }); \
+  }
+OW_ELEMENTWISE_INSTRUCTIONS(OW_DEFINE)
+#undef OW_DEFINE
+
+#define OW_DEFINE(Result, unit, Shape)                                                       \
+  Result ow_##unit(const Shape* instruction) {                                               \
+    return execute(instruction->name, [&](Core& core) { return unit(core, *instruction); }); \
+  }
+OW_DEFINE(void, cast, ow_vector)
+OW_DEFINE(void, compare, ow_vector)
+OW_DEFINE(void, gather, ow_vector)
+OW_DEFINE(void, copy_lanes, ow_vector)
+OW_DEFINE(void, reduce, ow_reduction)
+OW_DEFINE(uint64_t, compress, ow_compression)
+OW_DEFINE(void, rearrange, ow_rearrangement)
+OW_DEFINE(void, sort, ow_sorting)
+OW_DEFINE(void, merge, ow_merging)
+OW_DEFINE(void, copy, ow_transfer)
+#undef OW_DEFINE
+
+void ow_select(const ow_vector* instruction, const ow_span* bits) {
+  execute(instruction->name, [&](Core& core) { aicore::select(core, *instruction, bits); });
+}
+
+void ow_iota(const ow_vector* instruction, uint64_t step) {
+  execute(instruction->name, [&](Core& core) { iota(core, *instruction, step); });
+}
+
+void ow_set_mask(uint64_t high, uint64_t low) {
+  execute("SetVectorMask", [&](Core& core) {
+    core.registers().mask.bits[0] = low;
+    core.registers().mask.bits[1] = high;
+  });
+}
+
+void ow_set_mask_counts(int counts) {
+  execute("SetMaskCount", [&](Core& core) { core.registers().mask.counts = counts != 0; });
+}
+
+void ow_set_dequant_scale(float scale) {
+  execute("SetDeqScale", [&](Core& core) { core.registers().dequant_scale = scale; });
+}
+
+void ow_load_compare_register(const ow_span* src) {
+  execute("SetCmpMask", [&](Core& core) {
+    auto& bits = core.registers().compare;
+    std::memcpy(bits, core.local("the source", *src, sizeof bits), sizeof bits);
+  });
+}
+
+void ow_store_compare_register(const ow_span* dst) {
+  execute("GetCmpMask", [&](Core& core) {
+    const auto& bits = core.registers().compare;
+    std::memcpy(core.local("the destination", *dst, sizeof bits), bits, sizeof bits);
+  });
+}
+
+float ow_last_sum() {
+  return execute("GetAccVal", [](Core& core) { return core.registers().last_sum; });
+}
+
+uint32_t ow_last_merge_count(uint32_t list) {
+  return execute("GetMrgSortResult",
+                 [&](Core& core) { return core.registers().merge_counts[list % 4]; });
+}
+
+void ow_fill_global(const ow_span* dst, uint64_t bytes, uint64_t filler) {
+  execute("Fill", [&](Core& core) { fill_global(core, *dst, bytes, filler); });
+}
+
+void ow_set_atomic(ow_reducer reducer, ow_type type) {
+  execute("SetAtomic", [&](Core& core) { core.registers().atomic = {true, reducer, type}; });
+}
+
+void ow_set_atomic_type(ow_type type) {
+  execute("SetAtomicType", [&](Core& core) { core.registers().atomic.type = type; });
+}
+
+void ow_clear_atomic() {
+  execute("SetAtomicNone", [](Core& core) { core.registers().atomic.is_on = false; });
+}
+
+const void* ow_scalar_read(const ow_span* span, int64_t offset, uint32_t bytes) {
+  return execute("GetValue", [&](Core& core) { return scalar_read(core, *span, offset, bytes); });
+}
+
+void* ow_scalar_write(const ow_span* span, int64_t offset, uint32_t bytes) {
+  return execute("SetValue", [&](Core& core) { return scalar_write(core, *span, offset, bytes); });
+}
+
+void* ow_scalar_reference(const ow_span* span, int64_t offset, uint32_t bytes) {
+  return execute("operator()",
+                 [&](Core& core) { return scalar_reference(core, *span, offset, bytes); });
+}
+
+void ow_expose(const ow_span* /*span*/) {
+  execute("GetPhyAddr", [](Core& core) { expose(core); });
+}
+
+void ow_flush_cache(const ow_span* span, int /*whole_cache*/) {
+  execute("DataCacheCleanAndInvalid", [&](Core& core) { flush_cache(core, *span); });
+}
+
+void ow_chip_reserve(ow_span* span, ow_memory memory, uint64_t bytes) {
+  execute("InitBuffer", [&](Core& core) { *span = core.memory().reserve(memory, bytes); });
+}
+
+void ow_chip_release_all() {
+  execute("TPipe", [](Core& core) { core.memory().release_all(); });
+}
+
+void ow_chip_span(ow_span* span, ow_memory memory, uint64_t offset, uint64_t bytes) {
+  execute("LocalTensor", [&](Core& core) { *span = core.memory().span_at(memory, offset, bytes); });
+}
+
+void ow_chip_locate(ow_span* span, const void* pointer) {
+  execute("an intrinsic", [&](Core& core) { *span = core.memory().locate(pointer); });
+}
+
+void ow_announce_queue(const ow_queue_step* step) {
+  execute("TQue", [&](const Core& core) {
+    if (aicore::current_observer != nullptr) aicore::current_observer->on_queue_step(core, *step);
+  });
+}
+
+void ow_set_flag(ow_pipe from, ow_pipe to, uint32_t id) {
+  execute("SetFlag", [&](Core& core) { set_flag(core, from, to, id); });
+}
+
+void ow_wait_flag(ow_pipe from, ow_pipe to, uint32_t id) {
+  execute("WaitFlag", [&](Core& core) { wait_flag(core, from, to, id); });
+}
+
+void ow_pipe_barrier(ow_pipe pipe) {
+  execute("PipeBarrier", [&](Core& core) { pipe_barrier(core, pipe); });
+}
+
+void ow_sync_all(int includes_both_kinds) {
+  execute("SyncAll", [&](Core& core) { sync_all(core, includes_both_kinds != 0); });
+}
+
+void ow_sync_through(const ow_span* workspace, uint32_t cores) {
+  execute("SyncAll", [&](Core& core) { sync_through(core, *workspace, cores); });
+}
+
+void ow_cross_core_set(uint32_t mode, ow_pipe /*pipe*/, uint32_t id) {
+  execute("CrossCoreSetFlag", [&](Core& core) { cross_core_set(core, mode, id); });
+}
+
+void ow_cross_core_wait(uint32_t id) {
+  execute("CrossCoreWaitFlag", [&](Core& core) { cross_core_wait(core, id); });
+}
+
+void ow_mailbox_post(uint32_t core, uint32_t id) {
+  execute("IBSet", [&](Core& self) { turn_mailbox(self, core, id, true); });
+}
+
+void ow_mailbox_take(uint32_t core, uint32_t id) {
+  execute("IBWait", [&](Core& self) { turn_mailbox(self, core, id, false); });
+}
+
+ow_core_info* ow_core() {
+  return execute(nullptr, [](Core& core) { return &core.info(); });
+}
+
+uint64_t ow_cycles() {
+  return opwright::Clock::now().time_since_epoch() / std::chrono::nanoseconds(20);
+}
+
+int ow_print(const ow_text* text) {
+  if (Core::current() == nullptr) {
+    const std::string line = aicore::format_text(*text);
+    return static_cast<int>(std::fwrite(line.data(), 1, line.size(), stdout));
+  }
+  return execute("printf", [&](Core& core) {
+    core.account(0);
+    const std::string line = aicore::format_text(*text);
+    core.launch().output().write(core.slot(), line);
+    return static_cast<int>(line.size());
+  });
+}
+
+void ow_fail(const ow_text* cause) {
+  fail_because([&] { return aicore::format_text(*cause); });
+}
+
+void ow_fail_assertion(const char* file, int line, const char* condition, const ow_text* text) {
+  fail_because([&] {
+    const std::string message = aicore::format_text(*text);
+    return fmt::format("assertion `{}' failed in {}:{}{}{}", condition, file, line,
+                       message.empty() ? "" : ": ", message);
+  });
+}
+
+void ow_dump(const ow_span* span, ow_type type, uint32_t label, uint32_t count,
+             uint32_t row_length) {
+  execute("DumpTensor", [&](Core& core) { dump(core, *span, type, label, count, row_length); });
+}

@@ -1,0 +1,219 @@
+#include "opwright/runtime.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+
+#include "aicore/launch.h"
+#include "base/log.h"
+#include "device/device.h"
+#include "device/memory.h"
+#include "device/soc.h"
+
+namespace {
+
+using opwright::fail;
+using opwright::device::Device;
+namespace device = opwright::device;
+
+thread_local std::string last_error;
+thread_local ow_status last_launch_status = OW_OK;
+
+template <typename Function>
+ow_status guarded(Function function) {
+  try {
+    function();
+    return OW_OK;
+  } catch (...) {
+    const opwright::Error error = opwright::current_error();
+    last_error = error.what();
+    return error.status();
+  }
+}
+
+template <typename T>
+T& required(T* pointer) {
+  if (pointer == nullptr) fail(OW_INVALID_ARGUMENT, "a required pointer is null");
+  return *pointer;
+}
+
+opwright::Deadline deadline_after(int64_t timeout_ms) {
+  if (timeout_ms < 0 || timeout_ms > INT32_MAX) return std::nullopt;
+  return opwright::Clock::now() + std::chrono::milliseconds(timeout_ms);
+}
+
+void check_range(const void* address, size_t bytes) {
+  if (bytes == 0) return;
+  if (address == nullptr) fail(OW_INVALID_ARGUMENT, "the address is null");
+  const auto allocation = device::find_allocation(address);
+  if (!allocation) return;
+  const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - allocation->address;
+  if (offset > allocation->bytes || bytes > allocation->bytes - offset) {
+    fail(OW_INVALID_ARGUMENT, "{} bytes at offset {} do not fit in an allocation of {}", bytes,
+         static_cast<intptr_t>(offset), allocation->bytes);
+  }
+}
+
+std::shared_ptr<device::Stream> find(const ow_stream* stream) {
+  return Device::instance().stream(stream);
+}
+std::shared_ptr<device::Event> find(const ow_event* event) {
+  return Device::instance().events().get(event);
+}
+
+}  // namespace
+
+const char* ow_version() { return OPWRIGHT_VERSION; }
+
+const char* ow_last_error() { return last_error.c_str(); }
+
+void ow_log(ow_log_level level, const char* message) { opwright::write_log(level, message); }
+
+const char* ow_soc_name() { return device::soc_name(); }
+
+ow_soc ow_soc_describe(const char* name) {
+  return device::describe_soc(name != nullptr ? name : ow_soc_name());
+}
+
+int ow_soc_built_for(const char* name) {
+  return guarded([&] { device::note_built_for(&required(name)); });
+}
+
+ow_status ow_malloc(void** address, size_t bytes) {
+  return guarded([&] {
+    void*& result = required(address);
+    result = device::allocate(bytes);
+  });
+}
+
+ow_status ow_free(void* address) {
+  return guarded([&] { Device::instance().free(address); });
+}
+
+ow_status ow_check_range(const void* address, size_t bytes) {
+  return guarded([&] { check_range(address, bytes); });
+}
+
+ow_status ow_memory_info(size_t* free_bytes, size_t* total_bytes) {
+  return guarded([&] {
+    const size_t total = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * opwright::page_bytes();
+    required(total_bytes) = total;
+    required(free_bytes) = total - std::min(total, device::allocated_bytes());
+  });
+}
+
+ow_status ow_stream_create(ow_stream** stream) {
+  return guarded([&] {
+    ow_stream*& result = required(stream);
+    auto created = std::make_shared<device::Stream>(opwright::ThreadPool::shared());
+    result = static_cast<ow_stream*>(Device::instance().streams().add(std::move(created)));
+  });
+}
+
+ow_status ow_stream_destroy(ow_stream* stream) {
+  return guarded([&] {
+    auto& streams = Device::instance().streams();
+    // It stays listed while it has work, so that memory freed meanwhile stays mapped.
+    streams.get(stream)->drain();
+    streams.remove(stream)->synchronize();
+  });
+}
+
+ow_status ow_stream_synchronize(ow_stream* stream, int64_t timeout_ms) {
+  return guarded([&] { find(stream)->synchronize(deadline_after(timeout_ms)); });
+}
+
+ow_status ow_stream_is_idle(ow_stream* stream, int* is_idle) {
+  return guarded([&] { required(is_idle) = find(stream)->is_idle() ? 1 : 0; });
+}
+
+ow_status ow_device_synchronize(int64_t timeout_ms) {
+  return guarded([&] { Device::instance().synchronize(deadline_after(timeout_ms)); });
+}
+
+ow_status ow_stream_copy(ow_stream* stream, void* dst, const void* src, size_t bytes) {
+  return guarded([&] {
+    check_range(dst, bytes);
+    check_range(src, bytes);
+    if (bytes > 0) find(stream)->enqueue([=] { std::memmove(dst, src, bytes); });
+  });
+}
+
+ow_status ow_stream_fill(ow_stream* stream, void* dst, int value, size_t bytes) {
+  return guarded([&] {
+    check_range(dst, bytes);
+    if (bytes > 0) find(stream)->enqueue([=] { std::memset(dst, value, bytes); });
+  });
+}
+
+ow_status ow_stream_record(ow_stream* stream, ow_event* event) {
+  return guarded([&] { find(event)->set_marker(find(stream)->record()); });
+}
+
+ow_status ow_stream_wait(ow_stream* stream, ow_event* event) {
+  return guarded([&] {
+    const auto waiting = find(stream);
+    if (auto marker = find(event)->marker()) waiting->wait_for(std::move(marker));
+  });
+}
+
+ow_status ow_event_reset(ow_event* event) {
+  return guarded([&] { find(event)->set_marker(nullptr); });
+}
+
+ow_status ow_event_create(ow_event** event) {
+  return guarded([&] {
+    ow_event*& result = required(event);
+    result =
+        static_cast<ow_event*>(Device::instance().events().add(std::make_shared<device::Event>()));
+  });
+}
+
+ow_status ow_event_destroy(ow_event* event) {
+  return guarded([&] { Device::instance().events().remove(event); });
+}
+
+ow_status ow_event_synchronize(ow_event* event, int64_t timeout_ms) {
+  return guarded([&] {
+    if (const auto marker = find(event)->marker()) marker->synchronize(deadline_after(timeout_ms));
+  });
+}
+
+ow_status ow_event_query(ow_event* event, ow_event_state* state) {
+  return guarded([&] {
+    const auto marker = find(event)->marker();
+    required(state) = OW_EVENT_UNRECORDED;
+    if (marker) *state = marker->is_reached() ? OW_EVENT_REACHED : OW_EVENT_PENDING;
+  });
+}
+
+ow_status ow_event_elapsed_ms(ow_event* start, ow_event* end, float* milliseconds) {
+  return guarded([&] {
+    const auto first = find(start)->marker();
+    const auto last = find(end)->marker();
+    if (!first || !last || !first->is_reached() || !last->is_reached()) {
+      fail(OW_INVALID_ARGUMENT, "both events must be recorded and reached; synchronise first");
+    }
+    required(milliseconds) =
+        std::chrono::duration<float, std::milli>(last->time() - first->time()).count();
+  });
+}
+
+ow_status ow_launch(ow_stream* stream, const ow_kernel_call* call) {
+  last_launch_status = guarded([&] {
+    std::shared_ptr<device::Stream> target = find(static_cast<ow_stream*>(nullptr));
+    try {
+      target = find(stream);
+      target->enqueue(
+          opwright::aicore::prepare_launch(required(call), opwright::ThreadPool::shared()));
+    } catch (const opwright::Error& error) {
+      target->enqueue([error] { throw opwright::Error(error); });
+      throw;
+    }
+  });
+  return last_launch_status;
+}
+
+ow_status ow_last_launch_status() { return last_launch_status; }
