@@ -1,0 +1,24 @@
+// Ascend C, as a thin typed layer over opwright's instruction set. Freestanding C++17.
+#pragma once
+
+#if __cplusplus < 201703L
+#error "Ascend C needs -std=c++17 or later."
+#endif
+
+#include <cstddef>
+#include <cstdint>
+
+#include "opwright_ascendc/cast.h"
+#include "opwright_ascendc/compare.h"
+#include "opwright_ascendc/copy.h"
+#include "opwright_ascendc/elementwise.h"
+#include "opwright_ascendc/functions.h"
+#include "opwright_ascendc/intrinsics.h"
+#include "opwright_ascendc/permute.h"
+#include "opwright_ascendc/pipe.h"
+#include "opwright_ascendc/reduce.h"
+#include "opwright_ascendc/scalar.h"
+#include "opwright_ascendc/sort.h"
+#include "opwright_ascendc/sync.h"
+#include "opwright_ascendc/system.h"
+#include "opwright_ascendc/tensor_list.h"

@@ -1,0 +1,95 @@
+// Flags and barriers, within a core and between cores.
+#pragma once
+
+#include "opwright_ascendc/tensor.h"
+
+namespace AscendC {
+
+using TEventID = int8_t;
+
+#define OW_EVENT(from, to) from##_##to = OW_PIPE_##from * 8 + OW_PIPE_##to
+#define OW_EVENTS_FROM(from)                                                     \
+  OW_EVENT(from, S), OW_EVENT(from, V), OW_EVENT(from, M), OW_EVENT(from, MTE1), \
+      OW_EVENT(from, MTE2), OW_EVENT(from, MTE3), OW_EVENT(from, FIX)
+enum class HardEvent : uint8_t {
+  OW_EVENTS_FROM(S),
+  OW_EVENTS_FROM(V),
+  OW_EVENTS_FROM(M),
+  OW_EVENTS_FROM(MTE1),
+  OW_EVENTS_FROM(MTE2),
+  OW_EVENTS_FROM(MTE3),
+  OW_EVENTS_FROM(FIX),
+  MAX
+};
+#undef OW_EVENTS_FROM
+#undef OW_EVENT
+
+template <HardEvent kEvent>
+void SetFlag(int32_t id) {
+  constexpr int kPipes = static_cast<int>(kEvent);
+  ow_set_flag(static_cast<ow_pipe>(kPipes / 8), static_cast<ow_pipe>(kPipes % 8),
+              static_cast<uint32_t>(id));
+}
+
+template <HardEvent kEvent>
+void WaitFlag(int32_t id) {
+  constexpr int kPipes = static_cast<int>(kEvent);
+  ow_wait_flag(static_cast<ow_pipe>(kPipes / 8), static_cast<ow_pipe>(kPipes % 8),
+               static_cast<uint32_t>(id));
+}
+
+template <pipe_t kPipe>
+void PipeBarrier() {
+  ow_pipe_barrier(static_cast<ow_pipe>(kPipe));
+}
+
+template <pipe_t kFrom, pipe_t kTo>
+class TQueSync {
+ public:
+  void SetFlag(TEventID id) { AscendC::SetFlag<kEvent>(id); }
+  void WaitFlag(TEventID id) { AscendC::WaitFlag<kEvent>(id); }
+
+ private:
+  static constexpr auto kEvent = static_cast<HardEvent>(kFrom * 8 + kTo);
+};
+
+template <bool kVectorCoresOnly = true>
+void SyncAll() {
+  ow_sync_all(kVectorCoresOnly ? 0 : 1);
+}
+
+template <bool kVectorCoresOnly = true>
+void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/,
+             int32_t cores = 0) {
+  if (!kVectorCoresOnly) return ow_sync_all(1);
+  ow_sync_through(&workspace.span(), static_cast<uint32_t>(cores));
+}
+
+template <uint8_t kMode, pipe_t kPipe>
+void CrossCoreSetFlag(uint16_t id) {
+  ow_cross_core_set(kMode, static_cast<ow_pipe>(kPipe), id);
+}
+
+template <uint8_t kMode = 0, pipe_t kPipe = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id) {
+  ow_cross_core_wait(id);
+}
+
+template <bool kVectorCoresOnly = true>
+void IBSet(const GlobalTensor<int32_t>& /*workspace*/, const LocalTensor<int32_t>& /*scratch*/,
+           int32_t core, int32_t id) {
+  ow_mailbox_post(static_cast<uint32_t>(core), static_cast<uint32_t>(id));
+}
+
+template <bool kVectorCoresOnly = true>
+void IBWait(const GlobalTensor<int32_t>& /*workspace*/, const LocalTensor<int32_t>& /*scratch*/,
+            int32_t core, int32_t id) {
+  ow_mailbox_take(static_cast<uint32_t>(core), static_cast<uint32_t>(id));
+}
+
+template <typename T, CacheLine kLines, DcciDst = DcciDst::CACHELINE_OUT>
+void DataCacheCleanAndInvalid(const lowering::TensorView<T>& tensor) {
+  ow_flush_cache(&tensor.span(), kLines == CacheLine::ENTIRE_DATA_CACHE ? 1 : 0);
+}
+
+}  // namespace AscendC
