@@ -1,0 +1,43 @@
+# Finds every dependency before failing, so that one message names all that are missing.
+set(missing "")
+macro(opwright_require package debian_name)
+  find_package(${package} ${ARGN} QUIET)
+  if(NOT ${package}_FOUND)
+    list(APPEND missing "${package} (${debian_name})")
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+opwright_require(hwy libhwy-dev 1.0 CONFIG)
+opwright_require(Boost libboost-context-dev CONFIG COMPONENTS context)
+opwright_require(fmt libfmt-dev CONFIG)
+opwright_require(CLI11 libcli11-dev CONFIG)
+opwright_require(nlohmann_json nlohmann-json3-dev CONFIG)
+if(OPWRIGHT_BUILD_TESTS)
+  opwright_require(GTest "libgtest-dev, libgmock-dev" CONFIG)
+endif()
+
+if(missing)
+  list(JOIN missing "\n  " missing)
+  message(FATAL_ERROR "These libraries are missing:\n  ${missing}\n"
+                      "On Debian or Ubuntu, ./dev deps installs them. Elsewhere, environment.yml does.")
+endif()
+
+# Optional: it gives faults their source lines. Debian keeps it in GCC's own folder.
+find_program(OPWRIGHT_GCC gcc)
+if(OPWRIGHT_GCC)
+  execute_process(COMMAND "${OPWRIGHT_GCC}" -print-file-name= OUTPUT_VARIABLE gcc_directory
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+find_library(OPWRIGHT_BACKTRACE_LIBRARY backtrace HINTS "${gcc_directory}")
+find_file(OPWRIGHT_BACKTRACE_HEADER backtrace.h HINTS "${gcc_directory}/include")
+add_library(opwright_backtrace INTERFACE)
+if(OPWRIGHT_BACKTRACE_LIBRARY AND OPWRIGHT_BACKTRACE_HEADER)
+  # A copy, since the other headers in that folder suit only GCC.
+  configure_file("${OPWRIGHT_BACKTRACE_HEADER}" backtrace/backtrace.h COPYONLY)
+  target_include_directories(opwright_backtrace SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/backtrace")
+  target_link_libraries(opwright_backtrace INTERFACE "${OPWRIGHT_BACKTRACE_LIBRARY}")
+  target_compile_definitions(opwright_backtrace INTERFACE OPWRIGHT_HAS_LIBBACKTRACE)
+else()
+  message(STATUS "libbacktrace was not found, so kernel faults will not name source lines")
+endif()

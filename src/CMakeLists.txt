@@ -1,0 +1,40 @@
+# opwright_layer(<folder> <libraries>...) compiles one folder, which may use only those libraries.
+function(opwright_layer folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  add_library(opwright_${folder} STATIC ${sources})
+  target_link_libraries(opwright_${folder} PUBLIC ${ARGN})
+endfunction()
+
+add_library(opwright_isa INTERFACE)
+target_include_directories(opwright_isa INTERFACE . ../include)
+target_compile_definitions(opwright_isa INTERFACE OPWRIGHT_VERSION="${PROJECT_VERSION}")
+
+opwright_layer(base opwright_isa fmt::fmt Threads::Threads)
+opwright_layer(simd opwright_base hwy::hwy)
+opwright_layer(device opwright_base)
+opwright_layer(aicore opwright_simd opwright_device Boost::context opwright_backtrace ${CMAKE_DL_LIBS} rt)
+opwright_layer(toolchain opwright_base nlohmann_json::nlohmann_json)
+
+# One target for each vector width, of fixed length, and a portable one.
+target_compile_definitions(
+  opwright_simd
+  PRIVATE "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+target_compile_definitions(
+  opwright_toolchain PUBLIC OPWRIGHT_CORE_LIBRARY="libopwright.so.${OPWRIGHT_ABI_VERSION}"
+                            OPWRIGHT_ACL_LIBRARY="libopwright_acl.so.${OPWRIGHT_ABI_VERSION}")
+
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+add_library(opwright SHARED ${api_sources})
+target_link_libraries(opwright PRIVATE opwright_aicore)
+target_include_directories(opwright PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                           $<INSTALL_INTERFACE:include>)
+# Its threads and signal handlers outlive any dlclose.
+target_link_options(opwright PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map"
+                    LINKER:-z,nodelete)
+set_target_properties(opwright PROPERTIES SOVERSION ${OPWRIGHT_ABI_VERSION})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(opwright_cli ${cli_sources})
+target_link_libraries(opwright_cli PRIVATE opwright_toolchain CLI11::CLI11)
+set_target_properties(opwright_cli PROPERTIES OUTPUT_NAME opwright)
+add_dependencies(opwright_cli opwright opwright_acl)

@@ -1,0 +1,87 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+
+#include "base/error.h"
+#include "cli/verbs.h"
+
+namespace opwright::cli {
+namespace {
+
+using toolchain::Command;
+
+constexpr const char* kSocHelp = "The chip that the device reports (default: Ascend910B1)";
+
+int dispatch(const Command& arguments) {
+  // A compiler's arguments are not ours to parse.
+  if (!arguments.empty() && arguments[0] == "cc")
+    return cc({arguments.begin() + 1, arguments.end()});
+
+  CLI::App app("Runs Ascend C operators on the CPU.", "opwright");
+  app.set_version_flag("--version", "opwright " OPWRIGHT_VERSION);
+  app.require_subcommand(0, 1);
+  bool asks_cmake = false;
+  app.add_flag("--cmake-dir", asks_cmake, "Print the folder for find_package(opwright)");
+
+  toolchain::BuildRequest request;
+  std::string target;
+  CLI::App* run_verb =
+      app.add_subcommand("run", "Build and run a kernel program, or run a command");
+  run_verb->add_option("target", target, "A .asc file or a direct-call project");
+  run_verb->add_option("-D", request.definitions, "Define a macro")
+      ->type_name("NAME[=VALUE]")
+      ->allow_extra_args(false);
+  run_verb->add_option("-I", request.include_directories, "Search a folder for headers")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  run_verb->add_option("--soc", request.soc, kSocHelp)->type_name("NAME");
+  run_verb
+      ->add_option("--program", request.program, "Which of a CMake project's executables to run")
+      ->type_name("NAME");
+  run_verb->footer(
+      "What follows -- goes to the program. Without a target it is a command, which runs with\n"
+      "opwright standing in for the toolkit.\n\n"
+      "Examples:\n"
+      "  opwright run add.asc -DROWS=64 -- input.bin\n"
+      "  opwright run -- bash run.sh -r npu -v Ascend910B1");
+
+  CLI::App* env_verb =
+      app.add_subcommand("env", "Print the shell exports that 'run -- COMMAND' sets");
+  env_verb->add_option("--soc", request.soc, kSocHelp)->type_name("NAME");
+  env_verb->footer("Example:\n  eval \"$(opwright env)\"");
+
+  const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
+  try {
+    app.parse(Command(std::make_reverse_iterator(dashes), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kSuccess : kBadInput;
+  }
+  request.target = target;
+  if (*run_verb)
+    return run(request, {dashes + (dashes != arguments.end() ? 1 : 0), arguments.end()});
+  if (*env_verb) return env(request.soc);
+  if (asks_cmake) {
+    std::puts(toolchain::Installation::of_this_program().cmake_directory().c_str());
+    return kSuccess;
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return kBadInput;
+}
+
+}  // namespace
+}  // namespace opwright::cli
+
+int main(int argc, char** argv) {
+  try {
+    return opwright::cli::dispatch({argv + 1, argv + argc});
+  } catch (const opwright::toolchain::Interrupted& interruption) {
+    std::raise(interruption.signal);
+    return 128 + interruption.signal;
+  } catch (...) {
+    const opwright::Error error = opwright::current_error();
+    std::fprintf(stderr, "opwright: %s\n", error.what());
+    return error.status() == OW_UNSUPPORTED ? opwright::cli::kUnsupported
+                                            : opwright::cli::kBadInput;
+  }
+}

@@ -1,0 +1,47 @@
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "cli/verbs.h"
+
+namespace opwright::cli {
+
+using toolchain::Command;
+using toolchain::operator+;
+
+int run(const toolchain::BuildRequest& request, const Command& command) {
+  if (request.target.empty() && command.empty()) {
+    fail(OW_INVALID_ARGUMENT, "run needs a source file, a project's folder, or -- and a command");
+  }
+  if (request.target.empty() &&
+      !(request.preprocessor_flags().empty() && request.program.empty())) {
+    fail(OW_INVALID_ARGUMENT,
+         "-D, -I and --program go with a file or a project, not with a command");
+  }
+  const auto installation = toolchain::Installation::of_this_program();
+  const toolchain::Toolkit toolkit(installation);
+  toolkit.enter();
+  if (!request.soc.empty()) setenv("OPWRIGHT_SOC", request.soc.c_str(), 1);
+  if (request.target.empty()) toolchain::become(command);
+
+  toolchain::BuildRequest build = request;
+  build.soc = text_setting("OPWRIGHT_SOC").value_or("");
+  const auto program = toolchain::build_program(toolchain::Compiler(installation), toolkit, build);
+  if (toolchain::fs::exists(request.target / "run.sh") &&
+      toolchain::fs::exists(request.target / "scripts")) {
+    std::fputs(
+        "opwright: running only the program. To make its data and verify it too, use: "
+        "opwright run -- bash run.sh ...\n",
+        stderr);
+  }
+  const toolchain::Outcome outcome = toolchain::run_attached(Command{program.string()} + command);
+  if (outcome.signal != 0) {
+    std::fprintf(stderr, "opwright: the program ended with a signal: %s\n",
+                 strsignal(outcome.signal));
+  }
+  return outcome.status == 0 ? kSuccess : kProgramFailed;
+}
+
+}  // namespace opwright::cli

@@ -1,0 +1,68 @@
+#include "toolchain/cache.h"
+
+#include <unistd.h>
+
+#include <chrono>
+
+#include "base/error.h"
+#include "base/settings.h"
+
+namespace opwright::toolchain {
+namespace {
+
+bool make_writable(const fs::path& directory) {
+  std::error_code ignored;
+  fs::create_directories(directory, ignored);
+  return access(directory.c_str(), W_OK | X_OK) == 0 && fs::is_directory(directory);
+}
+
+}  // namespace
+
+fs::path cache_directory() {
+  fs::path directory = fs::path(text_setting("HOME").value_or("/")) / ".cache/opwright";
+  if (const auto base = text_setting("XDG_CACHE_HOME")) directory = fs::path(*base) / "opwright";
+  if (const auto chosen = text_setting("OPWRIGHT_CACHE_DIR")) directory = *chosen;
+  if (!make_writable(directory)) {
+    fail(OW_INVALID_ARGUMENT,
+         "cannot write to the cache {}; set OPWRIGHT_CACHE_DIR to another folder",
+         directory.string());
+  }
+  return fs::canonical(directory);
+}
+
+fs::path cache_location(std::string_view kind, std::string_view key) {
+  return cache_directory() / kind / digest(key);
+}
+
+fs::path cached_directory(std::string_view kind, std::string_view key,
+                          const std::function<void(const fs::path&)>& fill) {
+  fs::path entry = cache_location(kind, key);
+  const fs::path parent = entry.parent_path();
+  std::error_code failure;
+  if (!fs::exists(entry)) {
+    fs::create_directories(parent);
+    const TemporaryDirectory partial(parent);
+    fill(partial.path());
+    fs::permissions(partial.path(), fs::status(parent).permissions());
+    fs::rename(partial.path(), entry, failure);
+    // Losing the race to another process is as good as winning it.
+    if (failure && !fs::exists(entry))
+      throw fs::filesystem_error("cannot fill the cache", entry, failure);
+  }
+  fs::last_write_time(entry, fs::file_time_type::clock::now(), failure);
+  return entry;
+}
+
+void prune_cache(std::string_view kind) {
+  const auto oldest = fs::file_time_type::clock::now() - std::chrono::days(30);
+  std::error_code failure;
+  for (const auto& entry : fs::directory_iterator(cache_directory() / kind, failure)) {
+    const auto used = entry.last_write_time(failure);
+    if (failure || used >= oldest) continue;
+    // Moved aside first, so that nobody finds a part of it.
+    const TemporaryDirectory bin(entry.path().parent_path());
+    fs::rename(entry.path(), bin.path() / "entry", failure);
+  }
+}
+
+}  // namespace opwright::toolchain

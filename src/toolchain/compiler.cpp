@@ -1,0 +1,184 @@
+#include "toolchain/compiler.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <sstream>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/settings.h"
+#include "toolchain/diagnostics.h"
+#include "toolchain/preprocess.h"
+#include "toolchain/private_symbols.h"
+#include "toolchain/toolkit.h"
+
+namespace opwright::toolchain {
+namespace {
+
+// Our own stand-ins would call themselves for ever.
+bool is_stand_in(const std::string& program) {
+  const fs::path name = fs::path(program).filename();
+  return name == "bisheng" || name == "ccec";
+}
+
+Command choose_program() {
+  for (const char* variable : {"OPWRIGHT_CXX", "CXX"}) {
+    const auto chosen = text_setting(variable);
+    if (!chosen || is_stand_in(*chosen)) continue;
+    if (find_program(*chosen)) return {*chosen};
+    // It may be a command, such as "ccache g++".
+    Command words;
+    std::istringstream text(*chosen);
+    for (std::string word; text >> word;) words.push_back(word);
+    if (!words.empty() && find_program(words[0])) return words;
+    fail(OW_INVALID_ARGUMENT, "{} names the C++ compiler '{}', which was not found", variable,
+         *chosen);
+  }
+  for (const char* name : {"g++", "clang++", "c++"}) {
+    if (find_program(name)) return {name};
+  }
+  fail(OW_INVALID_ARGUMENT,
+       "no C++ compiler was found. Install g++ or clang++, or set OPWRIGHT_CXX to one");
+}
+
+bool defines(const Command& flags, const std::string& macro) {
+  return std::any_of(flags.begin(), flags.end(), [&](const std::string& flag) {
+    return flag == macro || flag.starts_with(macro + "=");
+  });
+}
+
+// Ascend C is C++17, whatever the project asks of its host code.
+bool names_old_standard(std::string_view flag) {
+  return flag.starts_with("-std=") &&
+         (flag.ends_with("98") || flag.ends_with("03") || flag.ends_with("0x") ||
+          flag.ends_with("11") || flag.ends_with("14") || flag.ends_with("1y"));
+}
+
+Command colours() {
+  return isatty(STDERR_FILENO) != 0 ? Command{"-fdiagnostics-color=always"} : Command{};
+}
+
+}  // namespace
+
+Compiler::Compiler(Installation installation, const Command& program)
+    : installation_(std::move(installation)),
+      program_(program.empty() || is_stand_in(program[0]) ? choose_program() : program),
+      version_(run_captured(program_ + Command{"--version"}).output),
+      is_clang_(version_.find("clang") != std::string::npos) {}
+
+std::string Compiler::identity() const {
+  std::string text = version_ + OPWRIGHT_VERSION;
+  for (const std::string& word : program_) text += word + '\0';
+  return text;
+}
+
+Command Compiler::code_flags(const Source& source, const CompileFlags& flags) const {
+  if (source.language != Language::kAscendC) return flags.common;
+  // Return addresses must give the user's lines. Kernels pun types freely, and results must not
+  // depend on whether the CPU fuses a multiply with an add.
+  Command all = {"-std=gnu++17",
+                 "-O2",
+                 is_clang_ ? "-gdwarf-4" : "-g",
+                 "-fPIC",
+                 "-fno-optimize-sibling-calls",
+                 "-fno-strict-aliasing",
+                 "-ffp-contract=off"};
+  for (const std::string& flag : flags.common) {
+    // g++ warns of other things than the vendor's compiler, which is a clang.
+    if (!names_old_standard(flag) && !flag.starts_with("-flto") && (is_clang_ || flag != "-Werror"))
+      all.push_back(flag);
+  }
+  all.emplace_back("-Wno-narrowing");
+  // clang is silent about these inside macros, which it no longer sees.
+  if (is_clang_)
+    return all + Command{"-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-unused-value",
+                         "-Wno-constant-logical-operand"};
+  return all + Command{"-Wno-unknown-pragmas"};
+}
+
+void Compiler::finish(const Outcome& outcome, const std::string& failure) const {
+  if (outcome.status != 0) {
+    const std::string unsupported = read_file(installation_.compat_directory() / "unsupported.txt");
+    if (const auto explanation = explain_unsupported(outcome.errors, unsupported)) {
+      std::fputs(explanation->c_str(), stderr);
+      throw Error(OW_UNSUPPORTED, failure);
+    }
+  }
+  std::fwrite(outcome.errors.data(), 1, outcome.errors.size(), stderr);
+  if (outcome.status != 0) throw Error(OW_INVALID_ARGUMENT, failure);
+}
+
+std::string Compiler::preprocess(const Source& source, const CompileFlags& flags) const {
+  if (!fs::is_regular_file(source.path))
+    fail(OW_INVALID_ARGUMENT, "there is no source file {}", source.path);
+  const fs::path compat = installation_.compat_directory() / "include";
+  Command all = code_flags(source, flags) + colours();
+  if (source.language == Language::kAscendC) {
+    all = all + Command{"-include", "opwright_ascendc/prelude.h"};
+    if (!flags.launch_header_directory.empty())
+      all = all + Command{"-include", "opwright_ascendc/entry_points.h"};
+    if (!flags.built_for.empty()) {
+      const std::string text =
+          replace_all(replace_all(flags.built_for, "\\", "\\\\"), "\"", "\\\"");
+      all = all + Command{"-D", "OPWRIGHT_BUILT_FOR=\"" + text + "\""};
+    }
+  }
+  all =
+      all + flags.preprocessor + Command{"-isystem", compat.string(),
+                                         "-isystem", installation_.include_directory().string(),
+                                         "-x",       source.language == Language::kC ? "c" : "c++"};
+  Outcome outcome = toolchain::preprocess(program_, all, source.path);
+  finish(outcome, source.path + " did not compile");
+  return std::move(outcome.output);
+}
+
+Translation Compiler::translate(const Source& source, const CompileFlags& flags) const {
+  Translation translation{source, {.text = preprocess(source, flags)}, code_flags(source, flags)};
+  if (source.language != Language::kAscendC) return translation;
+  RewriteOptions options{.adds_entry_points = !flags.launch_header_directory.empty()};
+  if (options.adds_entry_points && defines(flags.preprocessor, "HAVE_WORKSPACE")) {
+    options.workspace_from_end = defines(flags.preprocessor, "HAVE_TILING") ? 2 : 1;
+  }
+  translation.code = rewrite(translation.code.text, options);
+  for (const EntryPoint& entry : translation.code.entry_points) {
+    update_file(fs::path(flags.launch_header_directory) / entry.header_name(), entry.header());
+  }
+  return translation;
+}
+
+void Compiler::compile(const Translation& translation, const fs::path& object) const {
+  log(OW_LOG_INFO, "compiling {}", translation.source.path);
+  const TemporaryDirectory scratch;
+  const fs::path code =
+      scratch.path() / (translation.source.language == Language::kC ? "code.i" : "code.ii");
+  write_file(code, translation.code.text);
+  const Command language = {
+      "-x", translation.source.language == Language::kC ? "cpp-output" : "c++-cpp-output"};
+  const Command quiet = is_clang_ ? Command{"-Wno-unused-command-line-argument"} : Command{};
+  finish(run_captured(program_ + translation.flags + quiet + colours() + language +
+                      Command{"-c", code.string(), "-o", object.string()}),
+         translation.source.path + " did not compile");
+  // Digits, which debuggers take for the suffix of a clone.
+  const std::string suffix =
+      std::to_string(std::stoull(digest(translation.code.text).substr(16), nullptr, 16));
+  make_device_symbols_private(object, translation.code.device_names, suffix);
+}
+
+void Compiler::link(const Command& arguments, const fs::path& output) const {
+  const Command libraries = {"-L",
+                             (Toolkit(installation_).home() / "lib64").string(),
+                             "-Wl,--as-needed",
+                             installation_.acl_library().string(),
+                             installation_.core_library().string(),
+                             "-Xlinker",
+                             "-rpath",
+                             "-Xlinker",
+                             installation_.library_directory().string(),
+                             "-pthread"};
+  finish(run_captured(program_ + arguments + libraries + Command{"-o", output.string()}),
+         "linking failed");
+}
+
+}  // namespace opwright::toolchain

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+#include "toolchain/compiler_arguments.h"
+#include "toolchain/installation.h"
+#include "toolchain/rewriter.h"
+
+namespace opwright::toolchain {
+
+// A source after preprocessing and, if it is Ascend C, rewriting. With the compiler, this is all
+// that its object depends on.
+struct Translation {
+  Source source;
+  Rewritten code;
+  Command flags;
+};
+
+// Drives g++ or clang++. Its diagnostics go to standard error, and a step that fails throws.
+class Compiler {
+ public:
+  // An empty `program` means OPWRIGHT_CXX, else CXX, else the first of g++, clang++ and c++.
+  explicit Compiler(Installation installation, const Command& program = {});
+
+  const Command& program() const { return program_; }
+  // Changes when the compiler does.
+  std::string identity() const;
+
+  std::string preprocess(const Source& source, const CompileFlags& flags) const;
+  Translation translate(const Source& source, const CompileFlags& flags) const;
+  void compile(const Translation& translation, const fs::path& object) const;
+  // Adds opwright's libraries, and the way to find them at run time.
+  void link(const Command& arguments, const fs::path& output) const;
+
+ private:
+  Command code_flags(const Source& source, const CompileFlags& flags) const;
+  void finish(const Outcome& outcome, const std::string& failure) const;
+
+  Installation installation_;
+  Command program_;
+  std::string version_;
+  bool is_clang_;
+};
+
+}  // namespace opwright::toolchain

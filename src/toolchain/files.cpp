@@ -1,0 +1,78 @@
+#include "toolchain/files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "base/error.h"
+
+namespace opwright::toolchain {
+
+std::string read_file(const fs::path& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) fail_with_errno("read " + path.string());
+  std::ostringstream contents;
+  contents << file.rdbuf();
+  return contents.str();
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  std::ofstream file(path, std::ios::binary);
+  file << contents;
+  file.close();
+  if (!file) fail_with_errno("write " + path.string());
+}
+
+void update_file(const fs::path& path, std::string_view contents) {
+  if (fs::exists(path) && read_file(path) == contents) return;
+  fs::create_directories(fs::absolute(path).parent_path());
+  const fs::path partial = fmt::format("{}.{}", path.string(), getpid());
+  write_file(partial, contents);
+  fs::rename(partial, path);
+}
+
+// FNV-1a, 128 bits.
+std::string digest(std::string_view bytes) {
+  __extension__ using Wide = unsigned __int128;
+  constexpr Wide kPrime = (Wide{1} << 88) + 0x13B;
+  Wide hash = Wide{0x6c62272e07bb0142} << 64 | 0x62b821756295c58d;
+  for (const unsigned char byte : bytes) hash = (hash ^ byte) * kPrime;
+  return fmt::format("{:016x}{:016x}", static_cast<uint64_t>(hash),
+                     static_cast<uint64_t>(hash >> 64));
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+TemporaryDirectory::TemporaryDirectory(const fs::path& parent) {
+  std::string name = fs::absolute(parent / "opwright-XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) fail_with_errno("create a folder in " + parent.string());
+  path_ = name;
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+FileLock::FileLock(const fs::path& path)
+    : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) fail_with_errno("create " + path.string());
+  while (flock(descriptor_, LOCK_EX) != 0) {
+    if (errno != EINTR) fail_with_errno("lock " + path.string());
+  }
+}
+
+FileLock::~FileLock() { close(descriptor_); }
+
+}  // namespace opwright::toolchain

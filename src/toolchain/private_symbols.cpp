@@ -1,0 +1,63 @@
+#include "toolchain/private_symbols.h"
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+#include <vector>
+
+#include "base/error.h"
+#include "toolchain/process.h"
+
+namespace opwright::toolchain {
+namespace {
+
+// The namespaces, classes and name of a mangled symbol, as far as its first template arguments.
+std::vector<std::string_view> leading_names(std::string_view symbol) {
+  std::vector<std::string_view> names;
+  if (!symbol.starts_with("_Z")) return names;
+  symbol.remove_prefix(std::min(symbol.find_first_not_of("_ZNKLTV"), symbol.size()));
+  while (true) {
+    size_t length = 0;
+    const auto [rest, error] =
+        std::from_chars(symbol.data(), symbol.data() + symbol.size(), length);
+    if (error != std::errc()) return names;
+    symbol.remove_prefix(rest - symbol.data());
+    names.push_back(symbol.substr(0, length));
+    symbol.remove_prefix(names.back().size());
+  }
+}
+
+std::string output_of(const Command& command) {
+  Outcome outcome = run_captured(command);
+  if (outcome.status != 0) fail(OW_SYSTEM_ERROR, "{} failed: {}", command[0], outcome.errors);
+  return std::move(outcome.output);
+}
+
+}  // namespace
+
+void make_device_symbols_private(const fs::path& object,
+                                 const std::set<std::string, std::less<>>& device_names,
+                                 const std::string& suffix) {
+  if (device_names.empty()) return;
+  std::string renames;
+  std::istringstream symbols(output_of({"nm", "-P", fs::absolute(object).string()}));
+  for (std::string line; std::getline(symbols, line);) {
+    std::string symbol;
+    char type = '\0';
+    std::istringstream(line) >> symbol >> type;
+    // Weak or unique definitions, and the names of their section groups.
+    if (std::string_view("WVun").find(type) == std::string_view::npos) continue;
+    const auto names = leading_names(symbol);
+    if (std::any_of(names.begin(), names.end(),
+                    [&](std::string_view name) { return device_names.contains(name); })) {
+      renames += fmt::format("{0} {0}.{1}\n", symbol, suffix);
+    }
+  }
+  if (renames.empty()) return;
+  const TemporaryDirectory scratch;
+  write_file(scratch.path() / "renames", renames);
+  output_of({"objcopy", "--redefine-syms", (scratch.path() / "renames").string(),
+             fs::absolute(object).string()});
+}
+
+}  // namespace opwright::toolchain

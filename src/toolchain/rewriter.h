@@ -1,0 +1,37 @@
+// Turns preprocessed Ascend C into C++. No token changes its line.
+//
+//   __global__ void k(T x) { BODY }     void k(uint32_t blocks, void*, void* stream, T x) {
+//                                         launch("k", blocks, shape, stream, [=] { BODY }); }
+//   k<<<blocks, nullptr, stream>>>(x)   k(blocks, nullptr, stream, x)
+//
+// So a kernel is an ordinary host function, and overloads, templates and linkage need no help.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "toolchain/entry_points.h"
+
+namespace opwright::toolchain {
+
+struct RewriteOptions {
+  // Adds aclrtlaunch_<kernel> and the entry for aclrtBinaryGetFunction.
+  bool adds_entry_points = false;
+  // Where the workspace is among each kernel's parameters, counted from 1 at the end; 0 for none.
+  // The kernel then gets only the user's part of it.
+  size_t workspace_from_end = 0;
+};
+
+struct Rewritten {
+  std::string text;
+  std::vector<EntryPoint> entry_points;
+  // The functions that are marked __aicore__, and their classes.
+  std::set<std::string, std::less<>> device_names;
+};
+
+// Throws on a launch that is malformed, and on a mutable static in device code.
+Rewritten rewrite(std::string_view preprocessed, const RewriteOptions& options = {});
+
+}  // namespace opwright::toolchain
