@@ -14,6 +14,7 @@
 #include "opwright_ascendc/elementwise.h"
 #include "opwright_ascendc/functions.h"
 #include "opwright_ascendc/intrinsics.h"
+#include "opwright_ascendc/operators.h"
 #include "opwright_ascendc/permute.h"
 #include "opwright_ascendc/pipe.h"
 #include "opwright_ascendc/reduce.h"

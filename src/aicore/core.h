@@ -67,6 +67,7 @@ class Core {
   GlobalMemory& global() { return global_; }
   DeferredCopies& deferred() { return deferred_; }
   const simd::Routines& simd() const { return *simd_; }
+  void use_routines(const simd::Routines& routines) { simd_ = &routines; }
   // As large as UB, and then some.
   Byte* scratch() const { return scratch_.data(); }
   static constexpr size_t kScratchBytes = size_t{512} * 1024;

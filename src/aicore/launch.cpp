@@ -234,6 +234,11 @@ std::span<Signals> Launch::signals() {
   return signals_;
 }
 
+std::atomic<uint32_t>& Launch::counter(const void* name) {
+  const std::lock_guard lock(mutex_);
+  return counters_[name];
+}
+
 void Launch::note_progress() {
   ++epoch_;
   epoch_.notify_all();

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -41,6 +42,7 @@ class Launch final : private ThreadPool::Job {
   OrderedOutput& output() { return output_; }
   // Indexed by slot.
   std::span<Signals> signals();
+  std::atomic<uint32_t>& counter(const void* name);
   bool is_stopping() const { return is_stopping_; }
   // Has every waiting core look again.
   void note_progress();
@@ -80,6 +82,7 @@ class Launch final : private ThreadPool::Job {
   uint32_t threads_ = 0;
   uint32_t stuck_threads_ = 0;
   uint64_t stuck_epoch_ = 0;
+  std::map<const void*, std::atomic<uint32_t>> counters_;
   LaunchReport report_;
 };
 

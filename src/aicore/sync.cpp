@@ -153,4 +153,16 @@ void turn_mailbox(Core& core, uint32_t owner, uint32_t id, bool fills) {
   core.launch().note_progress();
 }
 
+void raise_counter(Core& core, const void* name) {
+  core.publish();
+  ++core.launch().counter(name);
+  core.launch().note_progress();
+}
+
+void await_counter(Core& core, const void* name, uint32_t value) {
+  const std::atomic<uint32_t>& counter = core.launch().counter(name);
+  core.account(0);
+  core.wait("GroupBarrier::Wait", [&] { return counter >= value; });
+}
+
 }  // namespace opwright::aicore

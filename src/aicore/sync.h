@@ -33,5 +33,7 @@ void cross_core_set(Core& core, uint32_t mode, uint32_t id);
 void cross_core_wait(Core& core, uint32_t id);
 // Waits until the mailbox is in the other state, and then turns it.
 void turn_mailbox(Core& core, uint32_t owner, uint32_t id, bool fills);
+void raise_counter(Core& core, const void* name);
+void await_counter(Core& core, const void* name, uint32_t value);
 
 }  // namespace opwright::aicore

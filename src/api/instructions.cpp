@@ -218,6 +218,14 @@ void ow_mailbox_take(uint32_t core, uint32_t id) {
   execute("IBWait", [&](Core& self) { turn_mailbox(self, core, id, false); });
 }
 
+void ow_counter_raise(const void* name) {
+  execute("GroupBarrier", [&](Core& core) { raise_counter(core, name); });
+}
+
+void ow_counter_await(const void* name, uint32_t value) {
+  execute("GroupBarrier", [&](Core& core) { await_counter(core, name, value); });
+}
+
 ow_core_info* ow_core() {
   return execute(nullptr, [](Core& core) { return &core.info(); });
 }

@@ -81,7 +81,7 @@ class Rewriter {
     blank(open, open + 3);
     blank(close, close + 4);
     edits_[open] = "(";
-    for (size_t given = tokens_.commas_between(open + 2, close, true).size() + 1; given < 3;
+    for (size_t given = tokens_.commas_between(open + 2, close, false).size() + 1; given < 3;
          ++given) {
       edits_[close] += ", nullptr";
     }

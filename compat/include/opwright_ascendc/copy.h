@@ -34,6 +34,9 @@ struct DataCopyExtParams {
   uint32_t rsv = 0;
 };
 
+// Its settings concern copies out of L0C, which are not supported yet.
+struct DataCopyEnhancedParams {};
+
 template <typename T>
 struct DataCopyPadExtParams {
   DataCopyPadExtParams() = default;
@@ -126,7 +129,7 @@ namespace AscendC {
     lowering::copy_bytes(dst.span(), src.span(), lowering::bytes_of<T>(count));       \
   }                                                                                   \
   template <typename T>                                                               \
-  void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params) { \
+  void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params, DataCopyEnhancedParams = {}) { \
     lowering::copy_blocks(dst.span(), src.span(), params);                            \
   }
 OW_DATA_COPY(LocalTensor, GlobalTensor)

@@ -76,18 +76,20 @@ using AscendC::PRINTF;
 #define OW_CHECK(condition, ...) \
   OpwrightAssert(__FILE__, __LINE__, #condition, static_cast<bool>(condition), ##__VA_ARGS__)
 
-#ifndef ASSERT
-#define ASSERT(...) OW_CHECK(__VA_ARGS__)
-#endif
 #define ascendc_assert(...) OW_CHECK(__VA_ARGS__)
-#define KERNEL_LOG(level, ...) (AscendC::printf(__VA_ARGS__), AscendC::printf("\n"))
-#define ASCENDC_ASSERT(condition, ...) \
-  do {                                 \
-    if (!(condition)) {                \
-      __VA_ARGS__;                     \
-      OW_CHECK(condition);             \
-    }                                  \
-  } while (false)
+
+// These exist only in the run mode cpu. Elsewhere kernels that work on the chip have arguments in
+// them that would not even compile.
+#if defined(ASCENDC_CPU_DEBUG) || defined(__CCE_KT_TEST__)
+#define OW_DEBUG_ONLY(...) __VA_ARGS__
+#else
+#define OW_DEBUG_ONLY(...)
+#endif
+#ifndef ASSERT
+#define ASSERT(...) OW_DEBUG_ONLY(OW_CHECK(__VA_ARGS__))
+#endif
+#define ASCENDC_ASSERT(condition, ...) OW_DEBUG_ONLY(if (!(condition)) { __VA_ARGS__; OW_CHECK(condition); })
+#define KERNEL_LOG(level, ...) OW_DEBUG_ONLY(AscendC::printf(__VA_ARGS__), AscendC::printf("\n"))
 
 #define OPWRIGHT_HAS_KERNEL_ASSERT 1
 #include "opwright_ascendc/assert_macro.h"

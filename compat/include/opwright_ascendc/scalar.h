@@ -29,6 +29,10 @@ To ScalarCast(From value) {
   return result;
 }
 
+struct AscendCUtils {
+  static constexpr int32_t GetBitSize(int32_t bytes) { return 8 * bytes; }
+};
+
 inline float ToFloat(bfloat16_t value) { return value; }
 inline bfloat16_t ToBfloat16(float value) { return value; }
 

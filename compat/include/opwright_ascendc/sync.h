@@ -87,6 +87,31 @@ void IBWait(const GlobalTensor<int32_t>& /*workspace*/, const LocalTensor<int32_
   ow_mailbox_take(static_cast<uint32_t>(core), static_cast<uint32_t>(id));
 }
 
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };
+
+// One group of cores waits until each core of another has arrived.
+template <PipeMode kPipe>
+class GroupBarrier {
+ public:
+  GroupBarrier(uint8_t* workspace, uint32_t arrivers, uint32_t waiters)
+      : workspace_(workspace), arrivers_(arrivers), waiters_(waiters) {}
+
+  void Arrive(uint32_t arriver) { ow_counter_raise(workspace_ + arriver); }
+
+  void Wait(uint32_t /*waiter*/) {
+    ++rounds_;
+    for (uint32_t arriver = 0; arriver < arrivers_; ++arriver) ow_counter_await(workspace_ + arriver, rounds_);
+  }
+
+  uint64_t GetWorkspaceLen() const { return uint64_t{512} * (arrivers_ > waiters_ ? arrivers_ : waiters_); }
+
+ private:
+  uint8_t* workspace_;
+  uint32_t arrivers_;
+  uint32_t waiters_;
+  uint32_t rounds_ = 0;
+};
+
 template <typename T, CacheLine kLines, DcciDst = DcciDst::CACHELINE_OUT>
 void DataCacheCleanAndInvalid(const lowering::TensorView<T>& tensor) {
   ow_flush_cache(&tensor.span(), kLines == CacheLine::ENTIRE_DATA_CACHE ? 1 : 0);

@@ -11,6 +11,12 @@ inline unsigned char* advanced(unsigned char* address, int64_t bytes) {
                                           static_cast<uintptr_t>(bytes));
 }
 
+template <typename Operand, typename Operation>
+struct Expression {
+  Operand left;
+  Operand right;
+};
+
 template <typename T>
 class TensorView {
  public:
@@ -81,6 +87,13 @@ class LocalTensor : public lowering::TensorView<T> {
     this->span_ = span;
   }
 
+  // `a = b + c` computes all of a.
+  template <typename Operand, typename Operation>
+  const LocalTensor& operator=(const lowering::Expression<Operand, Operation>& expression) const {  // NOLINT(misc-unconventional-assign-operator)
+    Operation::compute(*this, expression.left, expression.right, GetSize());
+    return *this;
+  }
+
   LocalTensor operator[](uint32_t index) const {
     LocalTensor rest = *this;
     // The chip's addresses wrap at 32 bits, so a negative index goes back.
@@ -129,6 +142,8 @@ class LocalTensor : public lowering::TensorView<T> {
 template <typename T>
 class GlobalTensor : public lowering::TensorView<T> {
  public:
+  GlobalTensor() { this->span_.memory = OW_GLOBAL; }
+
   void SetGlobalBuffer(const T* buffer) {
     address_ = const_cast<T*>(buffer);
     auto* bytes =

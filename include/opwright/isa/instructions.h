@@ -77,6 +77,9 @@ OW_API void ow_cross_core_wait(uint32_t id);
 // A mailbox of one slot for each core and id: post waits until it is empty, take until it is full.
 OW_API void ow_mailbox_post(uint32_t core, uint32_t id);
 OW_API void ow_mailbox_take(uint32_t core, uint32_t id);
+// Each launch has a counter, which starts at zero, for any address that names one.
+OW_API void ow_counter_raise(const void* name);
+OW_API void ow_counter_await(const void* name, uint32_t value);
 
 OW_API ow_core_info* ow_core(void);
 // A clock of 50 MHz. It measures the CPU, not a chip.
