@@ -12,6 +12,8 @@ namespace {
 constexpr uint32_t kMaxBursts = 4095;
 // A copy this small is made at once. A write this small may be a flag for another core.
 constexpr uint64_t kSmallBytes = 512;
+// An input this large is not in the nearer caches.
+constexpr size_t kUncachedInputBytes = size_t{1} << 20;
 // An output this large would only push the inputs out of the caches.
 constexpr size_t kUncachedOutputBytes = size_t{8} << 20;
 
@@ -66,7 +68,7 @@ void copy_out(Core& core, const ow_transfer& copy, uint64_t dst_reach, uint64_t 
   const bool streams =
       !is_atomic && allocation_bytes >= kUncachedOutputBytes && copy.burst_bytes > kSmallBytes;
   if (streams) core.note_streaming();
-  simd::Lookahead lookahead = core.deferred().take_lookahead();
+  simd::Lookahead lookahead = streams ? core.read_ahead().take() : simd::Lookahead{};
   for (uint64_t burst = 0; burst < copy.bursts; ++burst) {
     Byte* dst = copy.dst->data + burst * copy.dst_pitch;
     const Byte* src = source + burst * copy.src_pitch;
@@ -74,7 +76,7 @@ void copy_out(Core& core, const ow_transfer& copy, uint64_t dst_reach, uint64_t 
       combine(core, dst, src, copy.burst_bytes);
     } else if (streams) {
       core.simd().stream(dst, src, copy.burst_bytes, lookahead);
-      lookahead.ranges = 0;
+      lookahead.count = 0;
     } else {
       std::memcpy(dst, src, copy.burst_bytes);
     }
@@ -126,6 +128,8 @@ void copy(Core& core, const ow_transfer& instruction) {
     return copy_out(core, copy, dst_reach, src_reach, dst_allocation);
 
   if (copy.src->memory == OW_GLOBAL) core.note_global_read(copy.src->data);
+  if (copy.bursts == 1 && src_allocation >= kUncachedInputBytes)
+    core.read_ahead().on_copy_in(copy.src->data, copy.burst_bytes);
   const bool is_plain = copy.bursts == 1 && written == copy.burst_bytes;
   if (is_plain && written > kSmallBytes && src_allocation != 0 && core.registers().defers_copies) {
     return core.deferred().defer(copy.dst->data, copy.src->data, written);

@@ -11,6 +11,7 @@
 #include "aicore/fiber.h"
 #include "aicore/global_memory.h"
 #include "aicore/poll_detector.h"
+#include "aicore/read_ahead.h"
 #include "base/error.h"
 #include "isa/transfer.h"
 #include "simd/routines.h"
@@ -66,6 +67,7 @@ class Core {
   ChipMemory& memory() { return memory_; }
   GlobalMemory& global() { return global_; }
   DeferredCopies& deferred() { return deferred_; }
+  ReadAhead& read_ahead() { return read_ahead_; }
   const simd::Routines& simd() const { return *simd_; }
   void use_routines(const simd::Routines& routines) { simd_ = &routines; }
   // As large as UB, and then some.
@@ -135,6 +137,7 @@ class Core {
   std::atomic<uint64_t> activity_ = 0;
   ChipMemory memory_;
   DeferredCopies deferred_;
+  ReadAhead read_ahead_;
   GlobalMemory global_;
   PollDetector polls_;
   Registers registers_;

@@ -10,12 +10,7 @@ void DeferredCopies::defer(Byte* local, const Byte* global, size_t bytes) {
   discard(local, bytes);
   if (count_ == copies_.size()) settle(0);
   copies_[count_++] = {local, global, bytes};
-  if (lookahead_.ranges < simd::Lookahead::kMaxRanges) {
-    lookahead_.starts[lookahead_.ranges++] = global + bytes;
-  }
 }
-
-simd::Lookahead DeferredCopies::take_lookahead() { return std::exchange(lookahead_, {}); }
 
 void DeferredCopies::settle(size_t index) {
   const Copy copy = std::exchange(copies_[index], copies_[--count_]);

@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "opwright/isa/elements.h"
-#include "simd/routines.h"
 
 namespace opwright::aicore {
 
@@ -54,9 +53,6 @@ class DeferredCopies {
   // Call before another core may be let to write the sources.
   void settle_all();
 
-  // The ranges behind the latest sources, where a kernel that walks through its inputs reads next.
-  simd::Lookahead take_lookahead();
-
  private:
   struct Copy {
     const Byte* local;
@@ -77,7 +73,6 @@ class DeferredCopies {
 
   std::array<Copy, 8> copies_{};
   size_t count_ = 0;
-  simd::Lookahead lookahead_{};
 };
 
 }  // namespace opwright::aicore

@@ -37,35 +37,38 @@ bool can_run_in_place(const Byte* dst, uint64_t dst_bytes, const Byte* src, uint
   return !overlaps(dst, dst_bytes, src, src_bytes) || (dst == src && dst_bytes <= src_bytes);
 }
 
-// The usual case: all operands are plain arrays, and one call does it.
+// All operands are plain arrays, and one call does it, unless they overlap awkwardly.
 template <typename Routine>
-[[gnu::always_inline]] inline bool run_dense(Core& core, const ow_vector& instruction,
-                                             const Lanes& lanes, bool reads_dst, Routine routine) {
-  const VectorOperands v(instruction);
-  const uint64_t count = lanes.count();
-  const uint64_t dst_bytes = count * v.dst.element_bits() / 8;
-  const uint64_t src_bytes = count * v.src0.element_bits() / 8;
-  const auto suits = [&](const ow_operand& operand, const Strided& src) {
-    return operand.span == nullptr ||
-           (src.is_dense(lanes) &&
-            can_run_in_place(v.dst.data(), dst_bytes, src.data(), src_bytes));
-  };
-  if (!lanes.is_run() || !v.dst.is_dense(lanes) || !suits(instruction.src0, v.src0) ||
-      !suits(instruction.src1, v.src1)) {
-    return false;
-  }
-  const auto source = [&](const char* role, const ow_operand& operand) -> const void* {
-    if (operand.span == nullptr) return &instruction.scalar;
-    core.memory().check(role, *operand.span, src_bytes, isa::kBlockBytes);
-    return core.deferred().source_of(operand.span->data, src_bytes);
-  };
+[[gnu::always_inline]] inline bool run_arrays(Core& core, const ow_vector& instruction,
+                                              uint64_t count, bool reads_dst, Routine routine) {
+  const uint64_t dst_bytes = count * isa::bit_width(static_cast<ow_type>(instruction.dst_type)) / 8;
+  const uint64_t src_bytes = count * isa::bit_width(static_cast<ow_type>(instruction.src_type)) / 8;
+  Byte* dst = instruction.dst.span->data;
   core.memory().check("the destination", *instruction.dst.span, dst_bytes, isa::kBlockBytes);
-  const void* a = source("the first source", instruction.src0);
-  const void* b = source("the second source", instruction.src1);
-  if (reads_dst) core.deferred().settle_local(v.dst.data(), dst_bytes);
-  core.deferred().discard(v.dst.data(), dst_bytes);
-  routine(v.dst.data(), a, b, count, 0);
+  // Null where it overlaps.
+  const auto source = [&](const char* role, const ow_span* span) __attribute__((always_inline))
+                          ->const void* {
+    if (span == nullptr) return &instruction.scalar;
+    core.memory().check(role, *span, src_bytes, isa::kBlockBytes);
+    if (!can_run_in_place(dst, dst_bytes, span->data, src_bytes)) return nullptr;
+    return core.deferred().source_of(span->data, src_bytes);
+  };
+  const void* a = source("the first source", instruction.src0.span);
+  const void* b = source("the second source", instruction.src1.span);
+  if (a == nullptr || b == nullptr) return false;
+  if (reads_dst) core.deferred().settle_local(dst, dst_bytes);
+  core.deferred().discard(dst, dst_bytes);
+  routine(dst, a, b, count, 0);
   return true;
+}
+
+template <typename Routine>
+bool run_dense(Core& core, const ow_vector& instruction, const Lanes& lanes, bool reads_dst,
+               Routine routine) {
+  const VectorOperands v(instruction);
+  return lanes.is_run() && v.dst.is_dense(lanes) && (!v.src0.exists() || v.src0.is_dense(lanes)) &&
+         (!v.src1.exists() || v.src1.is_dense(lanes)) &&
+         run_arrays(core, instruction, lanes.count(), reads_dst, routine);
 }
 
 template <typename Routine>
@@ -94,32 +97,58 @@ template <typename Routine>
   }
 }
 
-[[gnu::always_inline]] inline void run_map(Core& core, const ow_vector& instruction,
-                                           const Lanes& lanes, bool reads_dst, simd::Map map) {
-  const auto routine = [map](void* dst, const void* a, const void* b, size_t count, uint64_t) {
+Lanes begin(Core& core, const ow_vector& instruction) {
+  return begin_vector(core, instruction.lanes, isa::lanes_per_repeat(instruction));
+}
+
+auto as_routine(simd::Map map) {
+  return [map](void* dst, const void* a, const void* b, size_t count, uint64_t /*repeat*/) {
     map(dst, a, b, count);
   };
-  if (!run_dense(core, instruction, lanes, reads_dst, routine)) {
-    run_by_repeat(core, instruction, lanes, reads_dst, routine);
+}
+
+[[gnu::noinline]] void run_masked(Core& core, const ow_vector& instruction, bool reads_dst,
+                                  simd::Map map) {
+  const Lanes lanes = begin(core, instruction);
+  if (lanes.repeats > 0 && !run_dense(core, instruction, lanes, reads_dst, as_routine(map))) {
+    run_by_repeat(core, instruction, lanes, reads_dst, as_routine(map));
   }
 }
 
-Lanes begin(Core& core, const ow_vector& instruction) {
-  return begin_vector(core, instruction.lanes, isa::lanes_per_repeat(instruction));
+// Most instructions come by count, and on small tiles working out their lanes would cost more than
+// the arithmetic.
+[[gnu::always_inline]] inline void run_map(Core& core, const ow_vector& instruction, bool reads_dst,
+                                           simd::Map map) {
+  const uint64_t count = instruction.lanes.mask[0];
+  if (instruction.lanes.form == OW_LANES_COUNT && count > 0) {
+    core.registers().mask = {};
+    account_for_vector(core,
+                       count * isa::bit_width(static_cast<ow_type>(instruction.dst_type)) / 8);
+    if (run_arrays(core, instruction, count, reads_dst, as_routine(map))) return;
+  }
+  run_masked(core, instruction, reads_dst, map);
+}
+
+// For an instruction that runs its reference.
+Lanes begin_in_place(Core& core, const ow_vector& instruction) {
+  const Lanes lanes = begin(core, instruction);
+  if (lanes.repeats > 0) prepare_all(core, instruction, lanes);
+  return lanes;
+}
+
+[[gnu::noinline]] void run_reference(Core& core, ow_op op, const ow_vector& instruction) {
+  isa::elementwise(op, instruction, begin_in_place(core, instruction));
 }
 
 }  // namespace
 
 void elementwise(Core& core, ow_op op, const ow_vector& instruction) {
-  const Lanes lanes = begin(core, instruction);
-  if (lanes.repeats == 0) return;
   const simd::Second second = second_of(instruction);
   const simd::Map map = instruction.dst_type == instruction.src_type
                             ? core.simd().map[op][instruction.dst_type][second]
                             : core.simd().mul_add_half_to_float[second];
-  if (map != nullptr) return run_map(core, instruction, lanes, isa::reads_destination(op), map);
-  prepare_all(core, instruction, lanes);
-  isa::elementwise(op, instruction, lanes);
+  if (map == nullptr) return run_reference(core, op, instruction);
+  run_map(core, instruction, isa::reads_destination(op), map);
 }
 
 void cast(Core& core, const ow_vector& instruction) {
@@ -129,13 +158,10 @@ void cast(Core& core, const ow_vector& instruction) {
   if (instruction.mode == OW_ROUND_TO_ODD && !is_float_to_half) {
     fail(OW_KERNEL_FAULT, "the chip has CAST_ODD only from float to half");
   }
-  const Lanes lanes = begin(core, instruction);
-  if (lanes.repeats == 0) return;
   const simd::Map map =
       core.simd().convert[instruction.dst_type][instruction.src_type][instruction.mode];
-  if (map != nullptr) return run_map(core, instruction, lanes, false, map);
-  prepare_all(core, instruction, lanes);
-  isa::cast(instruction, lanes, core.registers().dequant_scale);
+  if (map != nullptr) return run_map(core, instruction, false, map);
+  isa::cast(instruction, begin_in_place(core, instruction), core.registers().dequant_scale);
 }
 
 void compare(Core& core, const ow_vector& instruction) {
@@ -191,9 +217,12 @@ void select(Core& core, const ow_vector& instruction, const ow_span* bits) {
 }
 
 void iota(Core& core, const ow_vector& instruction, uint64_t step) {
-  const Lanes lanes = begin(core, instruction);
-  prepare_all(core, instruction, lanes);
-  isa::iota(instruction, lanes, step);
+  const Lanes lanes = begin_in_place(core, instruction);
+  const VectorOperands v(instruction);
+  const simd::Map routine = core.simd().iota[v.dst_type];
+  if (routine == nullptr || !lanes.is_run() || !v.dst.is_dense(lanes))
+    return isa::iota(instruction, lanes, step);
+  routine(v.dst.data(), &instruction.scalar, &step, lanes.count());
 }
 
 void copy_lanes(Core& core, const ow_vector& instruction) {

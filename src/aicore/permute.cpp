@@ -4,20 +4,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "aicore/staging.h"
 #include "aicore/vector_unit.h"
 #include "isa/sort.h"
 
 namespace opwright::aicore {
 namespace {
-
-// Calls `function` with a value of the unsigned type of that size.
-template <typename Function>
-void with_element_size(uint32_t bytes, Function function) {
-  if (bytes == 1) return function(uint8_t{});
-  if (bytes == 2) return function(uint16_t{});
-  if (bytes == 4) return function(uint32_t{});
-  function(uint64_t{});
-}
 
 void account_for_work(Core& core, uint64_t bytes) {
   core.account(bytes);

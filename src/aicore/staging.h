@@ -8,6 +8,15 @@
 
 namespace opwright::aicore {
 
+// Calls `function` with a value of the unsigned type of that size.
+template <typename Function>
+void with_element_size(uint32_t bytes, Function function) {
+  if (bytes == 1) return function(uint8_t{});
+  if (bytes == 2) return function(uint16_t{});
+  if (bytes == 4) return function(uint32_t{});
+  function(uint64_t{});
+}
+
 inline bool is_contiguous(const isa::Strided& operand, uint32_t end) {
   return operand.block_stride() == 1 || operand.blocks_in(end) == 1;
 }
@@ -31,10 +40,15 @@ inline void scatter(const isa::Strided& operand, const isa::Lanes& lanes, uint64
                     const isa::Byte* dense) {
   const uint32_t bits = operand.element_bits();
   if (!lanes.is_solid) {
-    isa::for_each_lane(lanes, repeat, [&](uint64_t lane) {
-      operand.store(repeat, lane, isa::load_bits(dense, lane * bits, bits));
+    return with_element_size(bits / 8, [&](auto element) {
+      for (uint64_t word = 0; word < 2; ++word) {
+        for (uint64_t left = lanes.bits[word]; left != 0; left &= left - 1) {
+          const uint64_t at = (64 * word + __builtin_ctzll(left)) * sizeof element;
+          std::memcpy(operand.block(repeat, at / isa::kBlockBytes) + at % isa::kBlockBytes,
+                      dense + at, sizeof element);
+        }
+      }
     });
-    return;
   }
   const uint64_t bytes = uint64_t{lanes.end_of(repeat)} * bits / 8;
   uint64_t at = 0;

@@ -7,13 +7,18 @@
 
 namespace opwright::aicore {
 
+inline void account_for_vector(Core& core, uint64_t bytes) {
+  core.account(bytes);
+  // Polling takes a few small instructions at most.
+  if (bytes <= 8 * isa::kRepeatBytes) return;
+  core.note_progress();
+  core.read_ahead().on_compute(bytes);
+}
+
 // Applies the instruction's mask to the core, and accounts for the work.
 inline isa::Lanes begin_vector(Core& core, const ow_lanes& given, uint32_t width) {
-  // Polling takes a few small instructions at most.
-  constexpr uint64_t kRepeatsOfRealWork = 8;
   const isa::Lanes lanes = isa::resolve_lanes(given, width, core.registers().mask);
-  core.account(lanes.repeats * isa::kRepeatBytes);
-  if (lanes.repeats > kRepeatsOfRealWork) core.note_progress();
+  account_for_vector(core, lanes.repeats * isa::kRepeatBytes);
   return lanes;
 }
 

@@ -1,4 +1,6 @@
-// The fast forms of isa/cast.h. Every conversion here passes through float.
+// The fast forms of isa/cast.h.
+#include <algorithm>
+
 #include "simd/tables.h"
 
 // clang-format off
@@ -59,6 +61,17 @@ struct RoundWhole : Unary {
   }
 };
 
+// Highway has too little for 64-bit lanes, so the compiler vectorises this one.
+template <typename To, typename From>
+void resize(void* dst, const void* src, const void* /*b*/, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    From value;
+    std::memcpy(&value, static_cast<const From*>(src) + i, sizeof value);
+    const auto result = static_cast<To>(std::clamp<From>(value, INT32_MIN, INT32_MAX));
+    std::memcpy(static_cast<To*>(dst) + i, &result, sizeof result);
+  }
+}
+
 using Modes = Map[OW_ROUNDING_COUNT];
 
 template <typename Out, typename In>
@@ -95,6 +108,8 @@ void fill_table(Routines& table) {
   add_exact<Half, Integer<int8_t>>(to[OW_FLOAT16][OW_INT8]);
   add_exact<Half, Integer<uint8_t>>(to[OW_FLOAT16][OW_UINT8]);
   add_exact<Integer<int16_t>, Integer<int32_t>>(to[OW_INT16][OW_INT32]);
+  for (Map& routine : to[OW_INT64][OW_INT32]) routine = &resize<int64_t, int32_t>;
+  for (Map& routine : to[OW_INT32][OW_INT64]) routine = &resize<int32_t, int64_t>;
   add_nearest<Half, Integer<int16_t>>(to[OW_FLOAT16][OW_INT16]);
   add_nearest<Float, Integer<int32_t>>(to[OW_FLOAT32][OW_INT32]);
   add_narrowing<Half>(to[OW_FLOAT16][OW_FLOAT32]);

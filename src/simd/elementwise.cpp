@@ -89,6 +89,17 @@ void shift(void* dst, const void* a, const void* b, size_t count) {
   }
 }
 
+// Plain, so that the compiler vectorises it for each target.
+template <typename T>
+void iota(void* dst, const void* a, const void* b, size_t count) {
+  T first;
+  T step;
+  std::memcpy(&first, a, sizeof first);
+  std::memcpy(&step, b, sizeof step);
+  for (int32_t i = 0; i < static_cast<int32_t>(count); ++i)
+    static_cast<T*>(dst)[i] = first + step * static_cast<T>(i);
+}
+
 template <typename Op, typename Codec>
 void add(Routines& table, ow_op op, std::initializer_list<ow_type> types) {
   for (const ow_type type : types) {
@@ -158,6 +169,8 @@ void fill_table(Routines& table) {
   add_shifts<uint16_t>(table, OW_UINT16);
   add_shifts<int32_t>(table, OW_INT32);
   add_shifts<uint32_t>(table, OW_UINT32);
+  table.iota[OW_FLOAT32] = &iota<float>;
+  table.iota[OW_INT32] = &iota<uint32_t>;
   table.mul_add_half_to_float[kArray] = &map<MulAddDst, Float, Half, kArray>;
   table.mul_add_half_to_float[kScalar] = &map<MulAddDst, Float, Half, kScalar>;
 }

@@ -123,8 +123,15 @@ template <typename Codec>
 HWY_INLINE auto load_some(const typename Codec::Stored* from, size_t count,
                           typename Codec::Stored filler = 0) {
   typename Codec::Stored padded[Codec::kLanes];
+#if HWY_MEM_OPS_MIGHT_FAULT
   for (auto& element : padded) element = filler;
   std::memcpy(padded, from, count * sizeof *from);
+#else
+  const hn::CappedTag<typename Codec::Stored, Codec::kLanes> tag;
+  const auto wanted = hn::FirstN(tag, count);
+  hn::StoreU(hn::IfThenElse(wanted, hn::MaskedLoad(wanted, tag, from), hn::Set(tag, filler)), tag,
+             padded);
+#endif
   return Codec::load(padded);
 }
 
@@ -132,7 +139,12 @@ template <typename Codec, typename Vector>
 HWY_INLINE void store_some(Vector value, typename Codec::Stored* to, size_t count) {
   typename Codec::Stored padded[Codec::kLanes];
   Codec::store(value, padded);
+#if HWY_MEM_OPS_MIGHT_FAULT
   std::memcpy(to, padded, count * sizeof *to);
+#else
+  const hn::CappedTag<typename Codec::Stored, Codec::kLanes> tag;
+  hn::BlendedStore(hn::LoadU(tag, padded), hn::FirstN(tag, count), tag, to);
+#endif
 }
 
 // An input that is an array, one element for all lanes, or absent.
@@ -151,9 +163,11 @@ class Input {
   HWY_INLINE explicit Input(const void* data)
       : constant_(hn::Zero(typename Codec::Tag())), data_(static_cast<const Stored*>(data)) {
     if constexpr (kReading == Reading::kOnce) {
-      Stored element;
-      std::memcpy(&element, data, sizeof element);
-      constant_ = load_some<Codec>(&element, 0, element);
+      Stored elements[Codec::kLanes];
+      std::memcpy(elements, data, sizeof(Stored));
+      const hn::CappedTag<Stored, Codec::kLanes> tag;
+      hn::StoreU(hn::Set(tag, elements[0]), tag, elements);
+      constant_ = Codec::load(elements);
     }
   }
 

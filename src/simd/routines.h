@@ -27,9 +27,14 @@ using Find = size_t (*)(const void* src, size_t count, float value);
 
 // Ranges that are about to be read. A streaming copy fetches them as it goes.
 struct Lookahead {
+  struct Range {
+    const unsigned char* start;
+    size_t bytes;
+  };
+
   static constexpr size_t kMaxRanges = 4;
-  const unsigned char* starts[kMaxRanges];
-  size_t ranges = 0;
+  Range ranges[kMaxRanges];
+  size_t count = 0;
 };
 // Writes past the caches. Call stream_fence before another thread may read.
 using Stream = void (*)(void* dst, const void* src, size_t bytes, const Lookahead& lookahead);
@@ -39,6 +44,7 @@ struct Routines {
   const char* target;
   Map map[OW_OP_COUNT][OW_TYPE_COUNT][kSecondCount];
   Map mul_add_half_to_float[kSecondCount];
+  Map iota[OW_TYPE_COUNT];                                       // *a + *b * index
   Map convert[OW_TYPE_COUNT][OW_TYPE_COUNT][OW_ROUNDING_COUNT];  // [dst][src]
   Compare compare[OW_PREDICATE_COUNT][OW_TYPE_COUNT][kSecondCount];
   Select select[OW_TYPE_COUNT][kSecondCount];

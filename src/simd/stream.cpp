@@ -23,8 +23,8 @@ void stream(void* dst, const void* src, size_t bytes, const Lookahead& lookahead
   if (head > 0) std::memcpy(out, in, head);
   size_t at = head;
   for (; at + kLineBytes <= bytes; at += kLineBytes) {
-    for (size_t range = 0; range < lookahead.ranges; ++range) {
-      __builtin_prefetch(lookahead.starts[range] + at, 0, 2);
+    for (size_t i = 0; i < lookahead.count; ++i) {
+      if (at < lookahead.ranges[i].bytes) __builtin_prefetch(lookahead.ranges[i].start + at, 0, 2);
     }
     for (size_t i = at; i < at + kLineBytes; i += sizeof(Words)) {
       Words words;

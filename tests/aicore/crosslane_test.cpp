@@ -28,24 +28,27 @@ TEST_P(Crosslane, Reductions) {
       fill(type);
       if (!random().one_in(4)) make_finite(type);
       const uint32_t dst_offset = random().one_in(4) ? 0 : 16384;
-      const ow_span spans[] = {span(real(), dst_offset), span(real(), 0), span(twin(), dst_offset), span(twin(), 0)};
+      const ow_span spans[] = {span(real(), dst_offset), span(real(), 0), span(twin(), dst_offset),
+                               span(twin(), 0)};
       const bool is_dense = random().one_in(2);
-      ow_reduction reduction{.name = "reduce",
-                             .dst = {&spans[0], 1, is_dense ? 1 : random().below(3)},
-                             .src = {&spans[1], is_dense ? 1 : random().below(3), is_dense ? 8 : random().below(17)},
-                             .lanes = any_lanes(width),
-                             .type = static_cast<uint8_t>(type),
-                             .reducer = static_cast<uint8_t>(random().below(OW_REDUCER_COUNT)),
-                             .scope = static_cast<uint8_t>(random().below(4)),
-                             .output = OW_VALUE_ONLY};
+      ow_reduction reduction{
+          .name = "reduce",
+          .dst = {&spans[0], 1, is_dense ? 1 : random().below(3)},
+          .src = {&spans[1], is_dense ? 1 : random().below(3), is_dense ? 8 : random().below(17)},
+          .lanes = any_lanes(width),
+          .type = static_cast<uint8_t>(type),
+          .reducer = static_cast<uint8_t>(random().below(OW_REDUCER_COUNT)),
+          .scope = static_cast<uint8_t>(random().below(4)),
+          .output = OW_VALUE_ONLY};
       if (is_dense && reduction.lanes.form == OW_LANES_COUNT) reduction.lanes.mask[0] *= 7;
-      if (reduction.reducer != OW_SUM && reduction.scope >= OW_EACH_REPEAT) reduction.output = random().below(4);
+      if (reduction.reducer != OW_SUM && reduction.scope >= OW_EACH_REPEAT)
+        reduction.output = random().below(4);
       aicore::reduce(core(), reduction);
       reduction.dst.span = &spans[2];
       reduction.src.span = &spans[3];
       isa::reduce(reduction, resolved(reduction.lanes, width));
-      ASSERT_TRUE(agree(type, 0, false)) << "reducer " << +reduction.reducer << ", scope " << +reduction.scope
-                                         << ", output " << +reduction.output;
+      ASSERT_TRUE(agree(type, 0, false)) << "reducer " << +reduction.reducer << ", scope "
+                                         << +reduction.scope << ", output " << +reduction.output;
     }
   });
 }
@@ -57,9 +60,14 @@ TEST_P(Crosslane, Compression) {
       const auto compression = [=, draw = random()](Byte* memory, ow_span(&spans)[3]) {
         Random same = draw;
         for (uint32_t i = 0; i < 3; ++i) spans[i] = span(memory, 8192 * i);
-        return ow_compression{"compress", &spans[0], {&spans[1], same.below(3), same.below(20)},
+        return ow_compression{"compress",
+                              &spans[0],
+                              {&spans[1], same.below(3), same.below(20)},
                               {same.one_in(2) ? &spans[2] : nullptr, 1, same.below(3)},
-                              static_cast<uint32_t>(same.bits()), same.below(300), same.below(5), same.pick({2U, 4U})};
+                              static_cast<uint32_t>(same.bits()),
+                              same.below(300),
+                              same.below(5),
+                              same.pick({2U, 4U})};
       };
       ow_span spans[3];
       const uint64_t kept = aicore::compress(core(), compression(real(), spans));

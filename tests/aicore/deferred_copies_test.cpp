@@ -13,11 +13,14 @@ class DeferredCopies : public TwinMemory {
 
   // The real allocation is large, so that copies out of UB take the streaming path.
   DeferredCopies() : global_(static_cast<Byte*>(device::allocate(size_t{16} << 20))) {
-    for (uint32_t i = 0; i < kGlobalBytes; ++i) global_[i] = twin_global_[i] = static_cast<Byte>(random().bits());
+    for (uint32_t i = 0; i < kGlobalBytes; ++i)
+      global_[i] = twin_global_[i] = static_cast<Byte>(random().bits());
   }
   ~DeferredCopies() override { device::release(global_); }
 
-  uint32_t any_address() { return 1024 * random().below(8) + (random().one_in(4) ? 32 * random().below(32) : 0); }
+  uint32_t any_address() {
+    return 1024 * random().below(8) + (random().one_in(4) ? 32 * random().below(32) : 0);
+  }
   uint32_t any_size() { return random().pick({32, 1024, 1024, 1024, 2048, 1056}); }
 
   void copy() {
@@ -31,21 +34,35 @@ class DeferredCopies : public TwinMemory {
     for (const bool is_real : {true, false}) {
       Byte* global = is_real ? global_ : twin_global_.data();
       Byte* local = is_real ? real() : twin();
-      const ow_span dst = route == 0 ? ow_span{global + to, global, nullptr, OW_GLOBAL} : span(local, to);
-      const ow_span src = route > 1 ? ow_span{global + from, global, nullptr, OW_GLOBAL} : span(local, from + (route == 1 ? 12288 : 0));
+      const ow_span dst =
+          route == 0 ? ow_span{global + to, global, nullptr, OW_GLOBAL} : span(local, to);
+      const ow_span src = route > 1 ? ow_span{global + from, global, nullptr, OW_GLOBAL}
+                                    : span(local, from + (route == 1 ? 12288 : 0));
       const ow_transfer transfer{"copy", &dst, &src, pitch, bytes, 0, bursts, bytes, 0, 0, 0};
       is_real ? aicore::copy(core(), transfer) : isa::transfer(transfer, core().registers().atomic);
     }
   }
 
   void compute() {
-    const uint32_t addresses[] = {any_address() + random().pick({0, 0, 12288}), any_address(), any_address()};
-    const ow_lanes lanes{{any_size() / 4, 0}, 0, OW_LANES_COUNT};
+    const uint32_t addresses[] = {any_address() + random().pick({0, 0, 12288}), any_address(),
+                                  any_address()};
     const uint32_t src_stride = random().pick({8, 8, 8, 4});
+    ow_lanes lanes{{any_size() / 4, 0}, 0, OW_LANES_COUNT};
+    if (src_stride != 8) lanes = {{64, 0}, 4, OW_LANES_LEADING};
     for (Byte* memory : {real(), twin()}) {
-      const ow_span spans[] = {span(memory, addresses[0]), span(memory, addresses[1]), span(memory, addresses[2])};
-      const ow_vector add{"add", {&spans[0], 1, 8}, {&spans[1], 1, 8}, {&spans[2], 1, src_stride}, lanes, 0, OW_INT32, OW_INT32, 0};
-      memory == real() ? aicore::elementwise(core(), OW_OP_ADD, add) : isa::elementwise(OW_OP_ADD, add, resolved(lanes, 64));
+      const ow_span spans[] = {span(memory, addresses[0]), span(memory, addresses[1]),
+                               span(memory, addresses[2])};
+      const ow_vector add{"add",
+                          {&spans[0], 1, 8},
+                          {&spans[1], 1, 8},
+                          {&spans[2], 1, src_stride},
+                          lanes,
+                          0,
+                          OW_INT32,
+                          OW_INT32,
+                          0};
+      memory == real() ? aicore::elementwise(core(), OW_OP_ADD, add)
+                       : isa::elementwise(OW_OP_ADD, add, resolved(lanes, 64));
     }
   }
 
@@ -53,16 +70,20 @@ class DeferredCopies : public TwinMemory {
     const uint32_t at = any_address() + random().below(1024);
     const auto value = static_cast<Byte>(random().bits());
     if (random().one_in(2)) {
-      ASSERT_EQ(*static_cast<const Byte*>(aicore::scalar_read(core(), span(real(), 0), at, 1)), twin()[at]);
+      ASSERT_EQ(*static_cast<const Byte*>(aicore::scalar_read(core(), span(real(), 0), at, 1)),
+                twin()[at]);
     } else if (random().one_in(2)) {
-      *static_cast<Byte*>(aicore::scalar_write(core(), span(real(), 0), at, 1)) = twin()[at] = value;
+      *static_cast<Byte*>(aicore::scalar_write(core(), span(real(), 0), at, 1)) = twin()[at] =
+          value;
     } else {
       const ow_span global{global_, global_, nullptr, OW_GLOBAL};
       *static_cast<Byte*>(aicore::scalar_write(core(), global, at, 1)) = twin_global_[at] = value;
     }
   }
 
-  bool globals_agree() const { return std::equal(twin_global_.begin(), twin_global_.end(), global_); }
+  bool globals_agree() const {
+    return std::equal(twin_global_.begin(), twin_global_.end(), global_);
+  }
 
  private:
   Byte* global_;
@@ -89,7 +110,8 @@ TEST_P(DeferredCopies, AreInvisible) {
 struct ScalarCounter final : aicore::Observer {
   virtual ~ScalarCounter() = default;
   void on_queue_step(const Core& /*core*/, const ow_queue_step& /*step*/) override {}
-  void on_scalar_access(const Core& /*core*/, const ow_span& /*span*/, uint32_t /*bytes*/, bool /*writes*/) override {
+  void on_scalar_access(const Core& /*core*/, const ow_span& /*span*/, uint32_t /*bytes*/,
+                        bool /*writes*/) override {
     ++accesses;
   }
 

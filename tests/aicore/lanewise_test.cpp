@@ -14,22 +14,33 @@ constexpr int kTrials = 40;
 class Lanewise : public TwinMemory {
  protected:
   // Makes one instruction twice, for the core and for the twin.
-  void draw(ow_type dst_type, ow_type src_type, bool has_second, int mode = 0, bool may_overlap = true) {
+  void draw(ow_type dst_type, ow_type src_type, bool has_second, int mode = 0,
+            bool may_overlap = true) {
     fill(src_type);
-    fast = {.name = "op", .scalar = random().element(src_type), .dst_type = static_cast<uint8_t>(dst_type),
-            .src_type = static_cast<uint8_t>(src_type), .mode = static_cast<uint8_t>(mode)};
+    fast = {.name = "op",
+            .scalar = random().element(src_type),
+            .dst_type = static_cast<uint8_t>(dst_type),
+            .src_type = static_cast<uint8_t>(src_type),
+            .mode = static_cast<uint8_t>(mode)};
     const uint32_t width = isa::lanes_per_repeat(fast);
     fast.lanes = any_lanes(width);
     lanes = resolved(fast.lanes, width);
     plain = fast;
     const bool is_dense = random().one_in(2);
+    // Counter mode is how a count goes with strides.
+    const bool counts = fast.lanes.form == OW_LANES_COUNT && !is_dense;
+    core().registers().mask.counts = counts;
+    if (counts) fast.lanes.form = OW_LANES_LEADING;
     ow_operand ow_vector::*const operands[] = {&ow_vector::dst, &ow_vector::src0, &ow_vector::src1};
     for (uint32_t i = 0; i < (has_second ? 3 : 2); ++i) {
-      const uint32_t offset = may_overlap && random().one_in(3) ? 32 * random().pick({0, 0, 1, 9}) : 6144 * (i + 1);
-      const uint32_t natural = width * isa::bit_width(i == 0 ? dst_type : src_type) / isa::kBlockBits;
+      const uint32_t offset =
+          may_overlap && random().one_in(3) ? 32 * random().pick({0, 0, 1, 9}) : 6144 * (i + 1);
+      const uint32_t natural =
+          width * isa::bit_width(i == 0 ? dst_type : src_type) / isa::kBlockBits;
       spans_[0][i] = span(real(), offset);
       spans_[1][i] = span(twin(), offset);
-      fast.*operands[i] = {&spans_[0][i], is_dense ? 1 : random().below(4), is_dense ? natural : random().below(25)};
+      fast.*operands[i] = {&spans_[0][i], is_dense ? 1 : random().below(4),
+                           is_dense ? natural : random().below(25)};
       plain.*operands[i] = fast.*operands[i];
       (plain.*operands[i]).span = &spans_[1][i];
     }
@@ -38,7 +49,8 @@ class Lanewise : public TwinMemory {
   void check_elementwise(ow_op op, ow_type dst_type, ow_type src_type, bool has_second) {
     const bool is_approximate = op == OW_OP_EXP || op == OW_OP_LN || op == OW_OP_SIGMOID;
     for (int trial = 0; trial < kTrials; ++trial) {
-      // A result that is read again must have the same bits, which NaNs and approximations need not.
+      // A result that is read again must have the same bits, which NaNs and approximations need
+      // not.
       draw(dst_type, src_type, has_second, 0, !is_approximate && dst_type == src_type);
       aicore::elementwise(core(), op, fast);
       isa::elementwise(op, plain, lanes);
@@ -60,12 +72,15 @@ TEST_P(Lanewise, EveryElementwiseRoutine) {
       for (int type = 0; type < OW_TYPE_COUNT; ++type) {
         for (const simd::Second second : {simd::kArray, simd::kScalar}) {
           const bool is_bitwise = op >= OW_OP_BIT_AND && op <= OW_OP_BIT_NOT;
-          if (core().simd().map[op][type][second] == nullptr || (is_bitwise && isa::is_real(ow_type(type)))) continue;
+          if (core().simd().map[op][type][second] == nullptr ||
+              (is_bitwise && isa::is_real(ow_type(type))))
+            continue;
           check_elementwise(ow_op(op), ow_type(type), ow_type(type), second == simd::kArray);
         }
       }
     }
-    for (const bool has_second : {true, false}) check_elementwise(OW_OP_MUL_ADD_DST, OW_FLOAT32, OW_FLOAT16, has_second);
+    for (const bool has_second : {true, false})
+      check_elementwise(OW_OP_MUL_ADD_DST, OW_FLOAT32, OW_FLOAT16, has_second);
   });
 }
 
@@ -75,7 +90,8 @@ TEST_P(Lanewise, EveryCastRoutine) {
       const auto to = static_cast<ow_type>(pair / OW_TYPE_COUNT);
       const auto from = static_cast<ow_type>(pair % OW_TYPE_COUNT);
       for (int mode = 0; mode < OW_ROUND_TO_ODD; ++mode) {
-        for (int trial = 0; trial < kTrials && core().simd().convert[to][from][mode] != nullptr; ++trial) {
+        for (int trial = 0; trial < kTrials && core().simd().convert[to][from][mode] != nullptr;
+             ++trial) {
           draw(to, from, false, mode, !isa::is_real(to) || !isa::is_real(from));
           aicore::cast(core(), fast);
           isa::cast(plain, lanes, 1);
@@ -86,11 +102,25 @@ TEST_P(Lanewise, EveryCastRoutine) {
   });
 }
 
+TEST_P(Lanewise, Iota) {
+  on_core([&] {
+    for (int trial = 0; trial < kTrials; ++trial) {
+      const ow_type type = random().pick({OW_FLOAT32, OW_INT32});
+      draw(type, type, false);
+      const uint64_t step = random().element(type);
+      aicore::iota(core(), fast, step);
+      isa::iota(plain, lanes, step);
+      ASSERT_TRUE(agree(type));
+    }
+  });
+}
+
 TEST_P(Lanewise, Compare) {
   on_core([&] {
     for (int trial = 0; trial < 25 * kTrials; ++trial) {
       const ow_type type = random().pick({OW_FLOAT16, OW_FLOAT32, OW_INT32});
-      const int predicate = type == OW_INT32 ? OW_EQ : static_cast<int>(random().below(OW_PREDICATE_COUNT));
+      const int predicate =
+          type == OW_INT32 ? OW_EQ : static_cast<int>(random().below(OW_PREDICATE_COUNT));
       draw(type, type, random().one_in(2), predicate, false);
       aicore::compare(core(), fast);
       isa::compare(plain, lanes, plain.dst.span->data);
@@ -103,7 +133,8 @@ TEST_P(Lanewise, Select) {
   on_core([&] {
     for (int trial = 0; trial < 25 * kTrials; ++trial) {
       const ow_type type = random().pick({OW_FLOAT16, OW_FLOAT32});
-      draw(type, type, random().one_in(2), random().pick({OW_SELECT_SAME_BITS, OW_SELECT_NEXT_BITS}));
+      draw(type, type, random().one_in(2),
+           random().pick({OW_SELECT_SAME_BITS, OW_SELECT_NEXT_BITS}));
       const ow_span bits = span(real(), kBytes - 128);
       aicore::select(core(), fast, &bits);
       isa::select(plain, lanes, twin() + kBytes - 128);
@@ -120,7 +151,8 @@ TEST_P(Lanewise, Gather) {
       fast.scalar = plain.scalar = uint64_t{4} * random().below(64);
       for (uint64_t lane = 0; lane < 512; ++lane) {
         const uint64_t offset = uint64_t{4} * random().below(1024);
-        for (const ow_vector* gather : {&fast, &plain}) isa::store_bits(gather->src1.span->data, 32 * lane, 32, offset);
+        for (const ow_vector* gather : {&fast, &plain})
+          isa::store_bits(gather->src1.span->data, 32 * lane, 32, offset);
       }
       aicore::gather(core(), fast);
       isa::gather(plain, lanes);

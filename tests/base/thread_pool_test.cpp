@@ -9,7 +9,8 @@ namespace {
 
 class FunctionJob final : public ThreadPool::Job {
  public:
-  FunctionJob(ThreadPool& pool, std::function<void()> function) : pool_(pool), function_(std::move(function)) {}
+  FunctionJob(ThreadPool& pool, std::function<void()> function)
+      : pool_(pool), function_(std::move(function)) {}
   virtual ~FunctionJob() = default;
 
   void run() override {

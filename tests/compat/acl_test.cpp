@@ -13,7 +13,8 @@ class Acl : public ::testing::Test {
   void SetUp() override {
     ASSERT_EQ(aclInit(nullptr), ACL_SUCCESS);
     ASSERT_EQ(aclrtSetDevice(0), ACL_SUCCESS);
-    for (aclrtStream* created : {&stream, &other}) ASSERT_EQ(aclrtCreateStream(created), ACL_SUCCESS);
+    for (aclrtStream* created : {&stream, &other})
+      ASSERT_EQ(aclrtCreateStream(created), ACL_SUCCESS);
     for (aclrtEvent* created : {&start, &end}) ASSERT_EQ(aclrtCreateEvent(created), ACL_SUCCESS);
   }
 
@@ -96,12 +97,15 @@ TEST_F(Acl, MemoryThatIsFreedEarlyStaysMapped) {
 TEST_F(Acl, CopiesRows) {
   const DeviceArray<uint8_t> rows(sequence(8));
   const DeviceArray<uint8_t> packed(Numbers(4));
-  EXPECT_EQ(aclrtMemcpy2d(packed.data(), 2, rows.data(), 5, 2, 2, ACL_MEMCPY_DEVICE_TO_DEVICE), ACL_SUCCESS);
+  EXPECT_EQ(aclrtMemcpy2d(packed.data(), 2, rows.data(), 5, 2, 2, ACL_MEMCPY_DEVICE_TO_DEVICE),
+            ACL_SUCCESS);
   EXPECT_THAT(packed.values(), ElementsAre(0, 1, 5, 6));
 }
 
 TEST_F(Acl, BadArgumentsGetACodeAndACause) {
-  const auto cause = [](aclError error) { return error == ACL_SUCCESS ? "" : std::string(aclGetRecentErrMsg()); };
+  const auto cause = [](aclError error) {
+    return error == ACL_SUCCESS ? "" : std::string(aclGetRecentErrMsg());
+  };
   const DeviceArray<uint8_t> small(Numbers(16));
   char host[64] = {};
   void* address = nullptr;
@@ -113,15 +117,19 @@ TEST_F(Acl, BadArgumentsGetACodeAndACause) {
   EXPECT_THAT(cause(aclInit("missing.json")), HasSubstr("missing.json"));
   EXPECT_THAT(cause(aclrtSetDevice(1)), HasSubstr("no device 1"));
   EXPECT_THAT(cause(aclrtMalloc(&address, 0, ACL_MEM_MALLOC_HUGE_FIRST)), HasSubstr("0 bytes"));
-  EXPECT_EQ(aclrtMalloc(&address, SIZE_MAX, ACL_MEM_MALLOC_HUGE_FIRST), ACL_ERROR_RT_MEMORY_ALLOCATION);
+  EXPECT_EQ(aclrtMalloc(&address, SIZE_MAX, ACL_MEM_MALLOC_HUGE_FIRST),
+            ACL_ERROR_RT_MEMORY_ALLOCATION);
   EXPECT_THAT(cause(aclrtMallocHost(nullptr, 8)), HasSubstr("null"));
   EXPECT_THAT(cause(aclrtFree(host)), HasSubstr("not the start of an allocation"));
-  EXPECT_THAT(cause(aclrtMemcpy(small.data(), 16, host, 17, ACL_MEMCPY_HOST_TO_DEVICE)), HasSubstr("17 bytes do not fit"));
-  EXPECT_THAT(cause(aclrtMemcpy(host, 64, small.data(), 64, ACL_MEMCPY_DEVICE_TO_HOST)), HasSubstr("allocation of 16"));
+  EXPECT_THAT(cause(aclrtMemcpy(small.data(), 16, host, 17, ACL_MEMCPY_HOST_TO_DEVICE)),
+              HasSubstr("17 bytes do not fit"));
+  EXPECT_THAT(cause(aclrtMemcpy(host, 64, small.data(), 64, ACL_MEMCPY_DEVICE_TO_HOST)),
+              HasSubstr("allocation of 16"));
   EXPECT_THAT(cause(aclrtSynchronizeStream(destroyed)), HasSubstr("is no stream"));
   EXPECT_THAT(cause(aclrtRecordEvent(stream, stream)), HasSubstr("is no event"));
   EXPECT_THAT(cause(aclrtSetCurrentContext(host)), HasSubstr("context"));
-  EXPECT_THAT(cause(aclrtBinaryLoadFromFile("missing.o", nullptr, &address)), HasSubstr("missing.o"));
+  EXPECT_THAT(cause(aclrtBinaryLoadFromFile("missing.o", nullptr, &address)),
+              HasSubstr("missing.o"));
 }
 
 TEST_F(Acl, ThreadsLaunchAtOnce) {
@@ -152,7 +160,8 @@ TEST_F(Acl, DescribesTheDeviceAndTensors) {
   aclrtGetDeviceInfo(0, ACL_DEV_ATTR_VECTOR_CORE_NUM, &cores);
   EXPECT_STREQ(aclrtGetSocName(), "Ascend910B1");
   EXPECT_EQ(cores, 48);
-  EXPECT_EQ(platform_ascendc::PlatformAscendCManager::GetInstance("Ascend910B4")->GetCoreNumAic(), 20);
+  EXPECT_EQ(platform_ascendc::PlatformAscendCManager::GetInstance("Ascend910B4")->GetCoreNumAic(),
+            20);
   EXPECT_EQ(aclFloatToFloat16(-2), 0xC000);
 
   const int64_t dims[] = {3, 5};

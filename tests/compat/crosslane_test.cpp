@@ -48,7 +48,8 @@ TEST(Reductions, GiveValueAndIndexInEachOrder) {
 
     const auto halves = tile<half>({}, 1);
     halves.SetValue(128 + 9, 2);
-    WholeReduceMax(dst.ReinterpretCast<half>(), halves, 128, 2, 1, 1, 8, ReduceOrder::ORDER_ONLY_INDEX);
+    WholeReduceMax(dst.ReinterpretCast<half>(), halves, 128, 2, 1, 1, 8,
+                   ReduceOrder::ORDER_ONLY_INDEX);
     EXPECT_THAT(read(words, 2), ElementsAre(0, 9));
   });
 }
@@ -100,7 +101,8 @@ TEST(Permutations, BrcbCopyTransposeAndBroadcast) {
     const auto x = tile<half>(sequence(512));
     const auto dst = tile<half>();
     Brcb(dst, x, 2, {1, 8});
-    for (uint32_t block = 0; block < 16; ++block) EXPECT_THAT(read(dst, 16, 16 * block), Each(block));
+    for (uint32_t block = 0; block < 16; ++block)
+      EXPECT_THAT(read(dst, 16, 16 * block), Each(block));
     Copy(dst, x, 2, 2, {1, 1, 1, 4});
     EXPECT_THAT(read(dst, 3, 16), ElementsAre(64, 65, 1));
     Transpose(dst, x);
@@ -137,7 +139,8 @@ template <typename T>
 void expect_sorted(const LocalTensor<T>& records, const Numbers& scores) {
   Numbers order = sequence(scores.size());
   const auto score = [&](double index) { return scores[static_cast<size_t>(index)]; };
-  std::stable_sort(order.begin(), order.end(), [&](double a, double b) { return score(a) > score(b); });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](double a, double b) { return score(a) > score(b); });
   const auto values = tile<T>();
   const auto indices = tile<uint32_t>();
   Extract(values, indices, records, static_cast<int32_t>(scores.size() / 32));

@@ -19,10 +19,16 @@ Numbers first_three(Call call) {
 constexpr uint64_t kThreeBits[2] = {0b111, 0};
 
 // Tries the three forms of a call. The arguments before the mask may use d, a and b.
-#define EXPECT_FORMS(T, expected, Name, ...)                                                                  \
-  EXPECT_EQ(first_three<T>([](auto d, auto a, [[maybe_unused]] auto b) { Name(__VA_ARGS__, 3); }), Numbers expected);         \
-  EXPECT_EQ(first_three<T>([](auto d, auto a, [[maybe_unused]] auto b) { Name(__VA_ARGS__, 3, 1, {}); }), Numbers expected);  \
-  EXPECT_EQ(first_three<T>([](auto d, auto a, [[maybe_unused]] auto b) { Name(__VA_ARGS__, kThreeBits, 1, {}); }), Numbers expected)
+#define EXPECT_FORMS(T, expected, Name, ...)                                                       \
+  EXPECT_EQ(first_three<T>([](auto d, auto a, [[maybe_unused]] auto b) { Name(__VA_ARGS__, 3); }), \
+            Numbers expected);                                                                     \
+  EXPECT_EQ(first_three<T>(                                                                        \
+                [](auto d, auto a, [[maybe_unused]] auto b) { Name(__VA_ARGS__, 3, 1, {}); }),     \
+            Numbers expected);                                                                     \
+  EXPECT_EQ(first_three<T>([](auto d, auto a, [[maybe_unused]] auto b) {                           \
+              Name(__VA_ARGS__, kThreeBits, 1, {});                                                \
+            }),                                                                                    \
+            Numbers expected)
 
 TEST(Elementwise, TwoTensors) {
   run([] {
@@ -99,7 +105,8 @@ TEST(Elementwise, StridesCountBlocks) {
     const auto dst = tile<float>({}, -1);
     // Lane 8 is the first of a repeat's second block.
     const uint64_t lanes[2] = {1 | 1 << 8, 0};
-    Add(dst, tile<float>(sequence(512)), tile<float>(sequence(512, 0, 1000)), lanes, 2, {2, 3, 0, 5, 1, 4});
+    Add(dst, tile<float>(sequence(512)), tile<float>(sequence(512, 0, 1000)), lanes, 2,
+        {2, 3, 0, 5, 1, 4});
     Numbers expected(64, -1);
     expected[0] = 0;
     expected[16] = 24;
@@ -206,7 +213,8 @@ TEST(Functions, AgreeWithTheCLibrary) {
     const auto y = tile<float>({}, 0, 8);
     const auto scratch = tile<uint8_t>();
     const auto expect = [&](double (*function)(double)) {
-      for (size_t i = 0; i < inputs.size(); ++i) EXPECT_FLOAT_EQ(y.GetValue(i), function(inputs[i])) << inputs[i];
+      for (size_t i = 0; i < inputs.size(); ++i)
+        EXPECT_FLOAT_EQ(y.GetValue(i), function(inputs[i])) << inputs[i];
     };
     Sin(y, x), expect(std::sin);
     Cos(y, x, 6), expect(std::cos);
@@ -237,20 +245,28 @@ Numbers cast(const Numbers& values, RoundMode mode) {
 TEST(Cast, RoundsInEachMode) {
   run([] {
     const Numbers values = {0.5, 1.5, 2.5, -0.5, -2.5, 1.25};
-    EXPECT_THAT((cast<int32_t, float>(values, RoundMode::CAST_RINT)), ElementsAre(0, 2, 2, 0, -2, 1));
-    EXPECT_THAT((cast<int8_t, half>(values, RoundMode::CAST_ROUND)), ElementsAre(1, 2, 3, -1, -3, 1));
-    EXPECT_THAT((cast<int64_t, float>(values, RoundMode::CAST_FLOOR)), ElementsAre(0, 1, 2, -1, -3, 1));
-    EXPECT_THAT((cast<int32_t, bfloat16_t>(values, RoundMode::CAST_CEIL)), ElementsAre(1, 2, 3, 0, -2, 2));
-    EXPECT_THAT((cast<float, float>(values, RoundMode::CAST_TRUNC)), ElementsAre(0, 1, 2, 0, -2, 1));
-    EXPECT_THAT((cast<half, float>({2048.5, 2050.5, 2052}, RoundMode::CAST_ODD)), ElementsAre(2050, 2050, 2052));
+    EXPECT_THAT((cast<int32_t, float>(values, RoundMode::CAST_RINT)),
+                ElementsAre(0, 2, 2, 0, -2, 1));
+    EXPECT_THAT((cast<int8_t, half>(values, RoundMode::CAST_ROUND)),
+                ElementsAre(1, 2, 3, -1, -3, 1));
+    EXPECT_THAT((cast<int64_t, float>(values, RoundMode::CAST_FLOOR)),
+                ElementsAre(0, 1, 2, -1, -3, 1));
+    EXPECT_THAT((cast<int32_t, bfloat16_t>(values, RoundMode::CAST_CEIL)),
+                ElementsAre(1, 2, 3, 0, -2, 2));
+    EXPECT_THAT((cast<float, float>(values, RoundMode::CAST_TRUNC)),
+                ElementsAre(0, 1, 2, 0, -2, 1));
+    EXPECT_THAT((cast<half, float>({2048.5, 2050.5, 2052}, RoundMode::CAST_ODD)),
+                ElementsAre(2050, 2050, 2052));
     EXPECT_THAT((cast<bfloat16_t, float>({257, 259}, RoundMode::CAST_RINT)), ElementsAre(256, 260));
   });
 }
 
 TEST(Cast, SaturatesIntegers) {
   run([] {
-    EXPECT_THAT((cast<uint8_t, half>({-3, 300, NAN}, RoundMode::CAST_NONE)), ElementsAre(0, 255, 0));
-    EXPECT_THAT((cast<int16_t, int32_t>({-40000, 40000}, RoundMode::CAST_NONE)), ElementsAre(-32768, 32767));
+    EXPECT_THAT((cast<uint8_t, half>({-3, 300, NAN}, RoundMode::CAST_NONE)),
+                ElementsAre(0, 255, 0));
+    EXPECT_THAT((cast<int16_t, int32_t>({-40000, 40000}, RoundMode::CAST_NONE)),
+                ElementsAre(-32768, 32767));
   });
 }
 
@@ -263,7 +279,8 @@ TEST(Cast, PacksTwoInt4InAByteAndScalesInt32) {
     Cast(halves, bytes.ReinterpretCast<int4b_t>(), RoundMode::CAST_NONE, 4);
     EXPECT_THAT(read(halves, 4), ElementsAre(1, -2, 7, -8));
     SetDeqScale(0.25);
-    EXPECT_THAT((cast<half, int32_t>({100000, -6}, RoundMode::CAST_NONE)), ElementsAre(24992, -1.5));
+    EXPECT_THAT((cast<half, int32_t>({100000, -6}, RoundMode::CAST_NONE)),
+                ElementsAre(24992, -1.5));
   });
 }
 

@@ -15,21 +15,26 @@ class Faults : public ::testing::Test {
  protected:
   void TearDown() override {
     const DeviceArray<int32_t> ran(Numbers(48));
-    run([&] {
-      SyncAll();
-      ran.tensor().SetValue(GetBlockIdx(), 1);
-    }, 48);
+    run(
+        [&] {
+          SyncAll();
+          ran.tensor().SetValue(GetBlockIdx(), 1);
+        },
+        48);
     EXPECT_THAT(ran.values(), Each(1));
   }
 };
 
 TEST_F(Faults, BuffersOverflowUb) {
-  const std::string failure = failure_of([] {
-    TPipe pipe;
-    TQue<TPosition::VECIN, 2> queue;
-    pipe.InitBuffer(queue, 2, GetBlockIdx() == 5 ? kUbBytes / 2 + 1 : 32);
-  }, 8);
-  EXPECT_THAT(failure, AllOf(HasSubstr("kernel probe, vector core 5"), HasSubstr("InitBuffer: UB overflows")));
+  const std::string failure = failure_of(
+      [] {
+        TPipe pipe;
+        TQue<TPosition::VECIN, 2> queue;
+        pipe.InitBuffer(queue, 2, GetBlockIdx() == 5 ? kUbBytes / 2 + 1 : 32);
+      },
+      8);
+  EXPECT_THAT(failure, AllOf(HasSubstr("kernel probe, vector core 5"),
+                             HasSubstr("InitBuffer: UB overflows")));
 }
 
 TEST_F(Faults, EveryKindOfAccessStaysInsideUb) {
@@ -44,40 +49,69 @@ TEST_F(Faults, EveryKindOfAccessStaysInsideUb) {
   const std::function<void()> kernels[] = {
       [&] { Adds(last(), raw_tile<float>(), 1, 9); },
       [&] { Adds(raw_tile<float>(), raw_tile<float>(), 1, -1); },
-      [&] { Add(raw_tile<float>(), raw_tile<float>(), raw_tile<float>(), 64, 255, {1, 1, 1, 8, 8, 255}); },
+      [&] {
+        Add(raw_tile<float>(), raw_tile<float>(), raw_tile<float>(), 64, 255, {1, 1, 1, 8, 8, 255});
+      },
       [&] { Cast(last(), raw_tile<half>(), RoundMode::CAST_NONE, 16); },
       [&] { CompareScalar(last(), raw_tile<float>(), 0, CMPMODE::EQ, 320); },
-      [&] { Select(raw_tile<float>(), last(), raw_tile<float>(), 0, SELMODE::VSEL_TENSOR_SCALAR_MODE, 320); },
+      [&] {
+        Select(raw_tile<float>(), last(), raw_tile<float>(), 0, SELMODE::VSEL_TENSOR_SCALAR_MODE,
+               320);
+      },
       [&] { ReduceSum(raw_tile<float>(), last(), last(), 9); },
       [&] { WholeReduceSum(last(), raw_tile<float>(), 64, 9, 1, 1, 8); },
       [&] { Gather(raw_tile<float>(), last(), zeros(), 32, 1); },
-      [&] { GatherMask(last(), raw_tile<float>(), 7, false, 0, {1, 1, 8, 0}, kept); },
+      [&] {
+        GatherMask(last(), raw_tile<float>(), 7, false, 0, {1, 1, 8, 0}, kept);
+      },
       [&] { Brcb(last(), raw_tile<float>(), 1, {}); },
       [&] { Sort32(last(), raw_tile<float>(), zeros(), 1); },
-      [&] { MrgSort<float>(last(), {raw_tile<float>(), raw_tile<float>(), {}, {}}, {lengths, false, 3, 1}); },
+      [&] {
+        MrgSort<float>(last(), {raw_tile<float>(), raw_tile<float>(), {}, {}},
+                       {lengths, false, 3, 1});
+      },
       [&] { DataCopy(last(), global.tensor(), 16); },
-      [&] { DataCopyPad(last(), global.tensor(), {1, 32, 0, 0, 0}, {true, 0, 1, 0}); },
+      [&] {
+        DataCopyPad(last(), global.tensor(), {1, 32, 0, 0, 0}, {true, 0, 1, 0});
+      },
       [&] { DumpTensor(last(), 0, 9); },
       [&] { last().SetValue(8, 0); },
       [&] { raw_tile<float>()[-8].GetValue(0); },
       [&] { last().GetPhyAddr()[8] = 0; }};
-  for (const auto& kernel : kernels) EXPECT_THAT(failure_of(kernel), HasSubstr("overflows UB")) << &kernel - kernels;
+  for (const auto& kernel : kernels)
+    EXPECT_THAT(failure_of(kernel), HasSubstr("overflows UB")) << &kernel - kernels;
 }
 
 TEST_F(Faults, WhatTheChipRefuses) {
   const DeviceArray<float> global(Numbers(64));
-  EXPECT_THAT(failure_of([] { Abs(raw_tile<float>()[1], raw_tile<float>(), 1); }), HasSubstr("not aligned to 32 bytes"));
-  EXPECT_THAT(failure_of([&] { DataCopy(raw_tile<float>(), global.tensor(), {4096, 1, 0, 0}); }), HasSubstr("at most 4095"));
-  EXPECT_THAT(failure_of([] { WholeReduceSum(raw_tile<float>(), raw_tile<float>(), 8, 256, 1, 1, 1); }), HasSubstr("at most 255"));
-  EXPECT_THAT(failure_of([] { Cast(raw_tile<int32_t>(), raw_tile<float>(), RoundMode::CAST_ODD, 8); }), HasSubstr("CAST_ODD"));
-  EXPECT_THAT(failure_of([] { CompareScalar(raw_tile<uint8_t>(), raw_tile<int32_t>(), 0, CMPMODE::LT, 64); }), HasSubstr("only with CMPMODE::EQ"));
+  EXPECT_THAT(failure_of([] { Abs(raw_tile<float>()[1], raw_tile<float>(), 1); }),
+              HasSubstr("not aligned to 32 bytes"));
+  EXPECT_THAT(failure_of([&] {
+                DataCopy(raw_tile<float>(), global.tensor(), {4096, 1, 0, 0});
+              }),
+              HasSubstr("at most 4095"));
+  EXPECT_THAT(
+      failure_of([] { WholeReduceSum(raw_tile<float>(), raw_tile<float>(), 8, 256, 1, 1, 1); }),
+      HasSubstr("at most 255"));
+  EXPECT_THAT(
+      failure_of([] { Cast(raw_tile<int32_t>(), raw_tile<float>(), RoundMode::CAST_ODD, 8); }),
+      HasSubstr("CAST_ODD"));
+  EXPECT_THAT(failure_of([] {
+                CompareScalar(raw_tile<uint8_t>(), raw_tile<int32_t>(), 0, CMPMODE::LT, 64);
+              }),
+              HasSubstr("only with CMPMODE::EQ"));
 }
 
 TEST_F(Faults, TensorsWithoutMemory) {
-  EXPECT_THAT(failure_of([] { Abs(LocalTensor<float>(), raw_tile<float>(), 8); }), HasSubstr("has no buffer"));
-  EXPECT_THAT(failure_of([] { Add(raw_tile<float>(), raw_tile<float>(), LocalTensor<float>(), 8); }), HasSubstr("has no buffer"));
-  EXPECT_THAT(failure_of([] { DataCopy(raw_tile<float>(), GlobalTensor<float>(), 8); }), HasSubstr("SetGlobalBuffer"));
-  EXPECT_THAT(failure_of([] { TQue<TPosition::VECIN, 1>().AllocTensor<float>(); }), HasSubstr("InitBuffer was not called"));
+  EXPECT_THAT(failure_of([] { Abs(LocalTensor<float>(), raw_tile<float>(), 8); }),
+              HasSubstr("has no buffer"));
+  EXPECT_THAT(
+      failure_of([] { Add(raw_tile<float>(), raw_tile<float>(), LocalTensor<float>(), 8); }),
+      HasSubstr("has no buffer"));
+  EXPECT_THAT(failure_of([] { DataCopy(raw_tile<float>(), GlobalTensor<float>(), 8); }),
+              HasSubstr("SetGlobalBuffer"));
+  EXPECT_THAT(failure_of([] { TQue<TPosition::VECIN, 1>().AllocTensor<float>(); }),
+              HasSubstr("InitBuffer was not called"));
 }
 
 TEST_F(Faults, GlobalMemoryForgivesATileButNoMore) {
@@ -97,8 +131,10 @@ TEST_F(Faults, QueuesThatWouldHang) {
       use(queue);
     });
   };
-  EXPECT_THAT(with_queue([](auto& queue) { queue.template AllocTensor<float>(); }), HasSubstr("FreeTensor is missing"));
-  EXPECT_THAT(with_queue([](auto& queue) { queue.template DeQue<float>(); }), HasSubstr("EnQue is missing"));
+  EXPECT_THAT(with_queue([](auto& queue) { queue.template AllocTensor<float>(); }),
+              HasSubstr("FreeTensor is missing"));
+  EXPECT_THAT(with_queue([](auto& queue) { queue.template DeQue<float>(); }),
+              HasSubstr("EnQue is missing"));
 }
 
 TEST_F(Faults, AWaitWithoutASet) {
@@ -110,12 +146,16 @@ TEST_F(Faults, AWaitWithoutASet) {
 }
 
 TEST_F(Faults, ADeadlockSaysWhoWaits) {
-  const std::string failure = failure_of([] {
-    if (GetBlockIdx() == 0) CrossCoreWaitFlag(2);
-    if (GetBlockIdx() != 3) SyncAll();
-  }, 8);
-  EXPECT_THAT(failure, AllOf(HasSubstr("kernel probe: deadlock"), HasSubstr("cores 1-2, 4-7 waiting in SyncAll"),
-                             HasSubstr("core 0 waiting in CrossCoreWaitFlag"), HasSubstr("core 3 finished")));
+  const std::string failure = failure_of(
+      [] {
+        if (GetBlockIdx() == 0) CrossCoreWaitFlag(2);
+        if (GetBlockIdx() != 3) SyncAll();
+      },
+      8);
+  EXPECT_THAT(
+      failure,
+      AllOf(HasSubstr("kernel probe: deadlock"), HasSubstr("cores 1-2, 4-7 waiting in SyncAll"),
+            HasSubstr("core 0 waiting in CrossCoreWaitFlag"), HasSubstr("core 3 finished")));
 }
 
 TEST_F(Faults, SyncAllOverMoreBlocksThanCores) {
@@ -124,28 +164,35 @@ TEST_F(Faults, SyncAllOverMoreBlocksThanCores) {
 
 TEST_F(Faults, PollingThatNobodyEnds) {
   const DeviceArray<int32_t> flag({0});
-  EXPECT_THAT(failure_of([&] {
-                while (flag.tensor().GetValue(0) == 0) {
-                }
-              }, 4),
+  EXPECT_THAT(failure_of(
+                  [&] {
+                    while (flag.tensor().GetValue(0) == 0) {
+                    }
+                  },
+                  4),
               HasSubstr("cores 0-3 waiting in a loop that polls"));
 }
 
 TEST_F(Faults, ASpinOnARawPointerMeetsTheWatchdog) {
   const DeviceArray<int32_t> flag({0});
-  EXPECT_THAT(failure_of([&] {
-                while (*static_cast<volatile int32_t*>(flag.data()) == 0) {
-                }
-              }, 4),
+  EXPECT_THAT(failure_of(
+                  [&] {
+                    while (*static_cast<volatile int32_t*>(flag.data()) == 0) {
+                    }
+                  },
+                  4),
               HasSubstr("watchdog"));
 }
 
 TEST_F(Faults, OneCoresFaultStopsTheOthers) {
-  EXPECT_THAT(failure_of([] {
-                assert(GetBlockIdx() != 6, "block %d of %s", GetBlockIdx(), "eight");
-                SyncAll();
-              }, 8),
-              AllOf(HasSubstr("vector core 6"), HasSubstr("GetBlockIdx() != 6"), HasSubstr("block 6 of eight")));
+  EXPECT_THAT(failure_of(
+                  [] {
+                    assert(GetBlockIdx() != 6, "block %d of %s", GetBlockIdx(), "eight");
+                    SyncAll();
+                  },
+                  8),
+              AllOf(HasSubstr("vector core 6"), HasSubstr("GetBlockIdx() != 6"),
+                    HasSubstr("block 6 of eight")));
 }
 
 TEST_F(Faults, UppercaseAssertVanishesOutsideTheCpuMode) {
@@ -159,12 +206,15 @@ int recurse(const volatile char* caller) {
 
 TEST_F(Faults, ACrashEndsOnlyTheKernel) {
   static const char kConstant = 0;
-  EXPECT_THAT(failure_of([] { *const_cast<volatile char*>(&kConstant) = 1; }), HasSubstr("invalid access"));
+  EXPECT_THAT(failure_of([] { *const_cast<volatile char*>(&kConstant) = 1; }),
+              HasSubstr("invalid access"));
   EXPECT_THAT(failure_of([] { recurse(&kConstant); }), HasSubstr("the stack overflows"));
   EXPECT_THAT(failure_of([] { throw 1; }), HasSubstr("exception"));
 }
 
-TEST_F(Faults, ALaunchOfNoBlocks) { EXPECT_THAT(failure_of([] {}, 0), HasSubstr("blockDim is 0")); }
+TEST_F(Faults, ALaunchOfNoBlocks) {
+  EXPECT_THAT(failure_of([] {}, 0), HasSubstr("blockDim is 0"));
+}
 
 }  // namespace
 }  // namespace opwright::testing

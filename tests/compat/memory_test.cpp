@@ -16,7 +16,8 @@ TEST(DataCopy, ACountRoundsDownToBlocks) {
     DataCopy(target.tensor(), local, 7);
     DataCopy(target.tensor()[1], local, 9);
   });
-  EXPECT_THAT(target.values(), ElementsAre(-1, 4, 5, 6, 7, 8, 9, 10, 11, -1, -1, -1, -1, -1, -1, -1));
+  EXPECT_THAT(target.values(),
+              ElementsAre(-1, 4, 5, 6, 7, 8, 9, 10, 11, -1, -1, -1, -1, -1, -1, -1));
 }
 
 TEST(DataCopy, StridesAreGapsInBlocks) {
@@ -37,7 +38,8 @@ TEST(DataCopyPad, PadsEachBurstUpToBlocks) {
     DataCopyPad(local, source.tensor(), {2, 12, 8, 1, 0}, {true, 1, 2, 9});
     EXPECT_THAT(read(local, 9), ElementsAre(9, 1, 2, 3, 9, 9, 9, 9, -1));
     EXPECT_THAT(read(local, 9, 16), ElementsAre(9, 6, 7, 8, 9, 9, 9, 9, -1));
-    DataCopyPad(local, source.tensor(), DataCopyParams{2, 36, 0, 0}, DataCopyPadParams{true, 0, 1, 0x3F800000});
+    DataCopyPad(local, source.tensor(), DataCopyParams{2, 36, 0, 0},
+                DataCopyPadParams{true, 0, 1, 0x3F800000});
     EXPECT_THAT(read(local, 2, 8), ElementsAre(9, 1));
     EXPECT_EQ(local.GetValue(16), 10);
   });
@@ -66,12 +68,14 @@ TEST(DataCopy, ATileKeepsItsValuesWhenItsSourceChanges) {
 template <typename T>
 void expect_atomic_sums() {
   const DeviceArray<T> total(Numbers(4096, 1));
-  run([&] {
-    const auto ones = tile<T>({}, 1, 4096);
-    SetAtomicAdd<T>();
-    for (int i = 0; i < 2; ++i) DataCopy(total.tensor(), ones, 4096);
-    SetAtomicNone();
-  }, 48);
+  run(
+      [&] {
+        const auto ones = tile<T>({}, 1, 4096);
+        SetAtomicAdd<T>();
+        for (int i = 0; i < 2; ++i) DataCopy(total.tensor(), ones, 4096);
+        SetAtomicNone();
+      },
+      48);
   EXPECT_THAT(total.values(), Each(97));
 }
 

@@ -14,10 +14,13 @@ namespace {
 class Accuracy : public ::testing::TestWithParam<std::string> {
  protected:
   static void expect_within_two_units(ow_op op, double (*exact)(double)) {
-    std::vector<float> inputs = {0.0F, -0.0F, 1, INFINITY, -INFINITY, NAN, 88.72F, 88.73F, 200, -103.9F, -200, 1e-45F};
-    for (uint64_t bits = 0; bits <= UINT32_MAX; bits += 9973) inputs.push_back(isa::real_value(OW_FLOAT32, bits));
+    std::vector<float> inputs = {0.0F,   -0.0F,  1,   INFINITY, -INFINITY, NAN,
+                                 88.72F, 88.73F, 200, -103.9F,  -200,      1e-45F};
+    for (uint64_t bits = 0; bits <= UINT32_MAX; bits += 9973)
+      inputs.push_back(isa::real_value(OW_FLOAT32, bits));
     std::vector<float> outputs(inputs.size());
-    routines_for(GetParam()).map[op][OW_FLOAT32][kScalar](outputs.data(), inputs.data(), nullptr, inputs.size());
+    routines_for(GetParam())
+        .map[op][OW_FLOAT32][kScalar](outputs.data(), inputs.data(), nullptr, inputs.size());
 
     for (size_t i = 0; i < inputs.size(); ++i) {
       const double expected = exact(inputs[i]);
@@ -47,11 +50,15 @@ TEST_P(Accuracy, EveryHalfSurvivesATripThroughFloat) {
   std::vector<uint16_t> halves(65536);
   for (size_t i = 0; i < halves.size(); ++i) halves[i] = static_cast<uint16_t>(i);
   std::vector<float> floats(halves.size());
-  table.convert[OW_FLOAT32][OW_FLOAT16][OW_ROUND_NONE](floats.data(), halves.data(), nullptr, halves.size());
-  table.convert[OW_FLOAT16][OW_FLOAT32][OW_ROUND_NONE](halves.data(), floats.data(), nullptr, halves.size());
+  table.convert[OW_FLOAT32][OW_FLOAT16][OW_ROUND_NONE](floats.data(), halves.data(), nullptr,
+                                                       halves.size());
+  table.convert[OW_FLOAT16][OW_FLOAT32][OW_ROUND_NONE](halves.data(), floats.data(), nullptr,
+                                                       halves.size());
   for (size_t i = 0; i < halves.size(); ++i) {
     const float expected = isa::real_value(OW_FLOAT16, i);
-    ASSERT_TRUE(std::isnan(expected) ? std::isnan(floats[i]) : floats[i] == expected && halves[i] == i) << i;
+    ASSERT_TRUE(std::isnan(expected) ? std::isnan(floats[i])
+                                     : floats[i] == expected && halves[i] == i)
+        << i;
   }
 }
 

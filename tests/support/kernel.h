@@ -27,7 +27,8 @@ inline std::string failure_of(const std::function<void()>& body, uint32_t blocks
   return ow_stream_synchronize(nullptr, -1) == OW_OK ? "" : ow_last_error();
 }
 
-inline void run(const std::function<void()>& body, uint32_t blocks = 1, ow_block_shape shape = OW_BLOCK_VECTOR) {
+inline void run(const std::function<void()>& body, uint32_t blocks = 1,
+                ow_block_shape shape = OW_BLOCK_VECTOR) {
   EXPECT_EQ(failure_of(body, blocks, shape), "");
 }
 
@@ -40,7 +41,8 @@ inline Numbers sequence(size_t count, double first = 0, double step = 1) {
 // A new tensor in UB that starts with `values`, and has `rest` in its other elements.
 template <typename T>
 AscendC::LocalTensor<T> tile(const Numbers& values = {}, double rest = 0, uint32_t count = 512) {
-  const AscendC::LocalTensor<T> tensor(AscendC::TPipe::take(OW_UB, count * sizeof(T)), AscendC::TPosition::VECCALC);
+  const AscendC::LocalTensor<T> tensor(AscendC::TPipe::take(OW_UB, count * sizeof(T)),
+                                       AscendC::TPosition::VECCALC);
   for (uint32_t i = 0; i < count; ++i) tensor.SetValue(i, i < values.size() ? values[i] : rest);
   return tensor;
 }
@@ -54,7 +56,8 @@ AscendC::LocalTensor<T> raw_tile(uint32_t address = 0) {
 template <typename T>
 Numbers read(const AscendC::LocalTensor<T>& tensor, uint32_t count, uint32_t first = 0) {
   Numbers values;
-  for (uint32_t i = first; i < first + count; ++i) values.push_back(static_cast<double>(tensor.GetValue(i)));
+  for (uint32_t i = first; i < first + count; ++i)
+    values.push_back(static_cast<double>(tensor.GetValue(i)));
   return values;
 }
 

@@ -33,7 +33,9 @@ class TwinMemory : public ::testing::TestWithParam<std::string> {
         ADD_FAILURE() << error.what();
       }
     };
-    const auto entry = [](const void* function) { (*static_cast<const std::function<void()>*>(function))(); };
+    const auto entry = [](const void* function) {
+      (*static_cast<const std::function<void()>*>(function))();
+    };
     const ow_kernel_call call{"twin", entry, &start, 0, 1, OW_BLOCK_VECTOR};
     aicore::Launch(call, ThreadPool::shared()).execute();
   }
@@ -43,14 +45,17 @@ class TwinMemory : public ::testing::TestWithParam<std::string> {
   Byte* twin() { return twin_.data(); }
   Random& random() { return random_; }
 
-  static ow_span span(Byte* memory, uint32_t offset) { return {memory + offset, memory, memory + kBytes, OW_UB}; }
+  static ow_span span(Byte* memory, uint32_t offset) {
+    return {memory + offset, memory, memory + kBytes, OW_UB};
+  }
 
   void fill(ow_type type) {
     auto& pool = pools_[type];
     if (pool.empty()) {
       const uint64_t bits = isa::bit_width(type);
       pool.resize(size_t{2} * kBytes);
-      for (uint64_t at = 0; at < 8 * pool.size(); at += bits) isa::store_bits(pool.data(), at, bits, random_.element(type));
+      for (uint64_t at = 0; at < 8 * pool.size(); at += bits)
+        isa::store_bits(pool.data(), at, bits, random_.element(type));
     }
     std::memcpy(real_, &pool[size_t{8} * random_.below(kBytes / 8)], kBytes);
     std::memcpy(twin_.data(), real_, kBytes);
@@ -66,7 +71,9 @@ class TwinMemory : public ::testing::TestWithParam<std::string> {
       case 2:
         return {{random_.below(width + 1), 0}, repeats, OW_LANES_LEADING};
       default:
-        return {{random_.bits() >> random_.below(64), random_.one_in(2) ? random_.bits() : 0}, repeats, OW_LANES_BITS};
+        return {{random_.bits() >> random_.below(64), random_.one_in(2) ? random_.bits() : 0},
+                repeats,
+                OW_LANES_BITS};
     }
   }
 
@@ -76,7 +83,8 @@ class TwinMemory : public ::testing::TestWithParam<std::string> {
   }
 
   // Any two NaNs agree, and reals may be `units` apart in the last place.
-  ::testing::AssertionResult agree(ow_type type, int64_t units = 0, bool zeros_differ = true) const {
+  ::testing::AssertionResult agree(ow_type type, int64_t units = 0,
+                                   bool zeros_differ = true) const {
     if (std::memcmp(real_, twin_.data(), kBytes) == 0) return ::testing::AssertionSuccess();
     const uint64_t bits = isa::bit_width(type);
     for (uint64_t at = 0; at < uint64_t{8} * kBytes; at += bits) {
@@ -89,8 +97,9 @@ class TwinMemory : public ::testing::TestWithParam<std::string> {
         if ((std::isnan(a) && std::isnan(b)) || (a == b && !zeros_differ)) continue;
         if (std::abs(static_cast<int64_t>(fast - plain)) <= units) continue;
       }
-      return ::testing::AssertionFailure() << isa::type_name(type) << " at byte " << at / 8 << " has the bits " << fast
-                                           << ", and the reference " << plain;
+      return ::testing::AssertionFailure()
+             << isa::type_name(type) << " at byte " << at / 8 << " has the bits " << fast
+             << ", and the reference " << plain;
     }
     return ::testing::AssertionSuccess();
   }
@@ -103,7 +112,7 @@ class TwinMemory : public ::testing::TestWithParam<std::string> {
   std::vector<Byte> pools_[OW_TYPE_COUNT];
 };
 
-#define OW_ON_EVERY_TARGET(Suite)                                                        \
+#define OW_ON_EVERY_TARGET(Suite)                                                          \
   INSTANTIATE_TEST_SUITE_P(Targets, Suite, ::testing::ValuesIn(simd::supported_targets()), \
                            [](const auto& test) { return test.param; })
 

@@ -11,9 +11,10 @@ namespace {
 using ::testing::ElementsAre;
 
 TEST(CompilerArguments, SortsFlagsByTheirStep) {
-  const auto parsed = parse_compiler_arguments({"-xcce", "k.cpp", "-x", "c++", "main.cpp", "old.o", "-DA=1", "-I", "a b", "-O3",
-                                                "--cce-aicore-arch=dav-c220-vec", "-mllvm", "-cce-stack=1", "--cce-auto-sync",
-                                                "-lm", "-o", "out"});
+  const auto parsed =
+      parse_compiler_arguments({"-xcce", "k.cpp", "-x", "c++", "main.cpp", "old.o", "-DA=1", "-I",
+                                "a b", "-O3", "--cce-aicore-arch=dav-c220-vec", "-mllvm",
+                                "-cce-stack=1", "--cce-auto-sync", "-lm", "-o", "out"});
   ASSERT_EQ(parsed.sources.size(), 2);
   EXPECT_EQ(parsed.sources[0].language, Language::kAscendC);
   EXPECT_EQ(parsed.sources[1].language, Language::kCxx);
@@ -33,7 +34,9 @@ TEST(CompilerArguments, ReadsResponseFiles) {
   EXPECT_EQ(parsed.sources.at(0).path, "e f.asc");
 }
 
-TEST(CompilerArguments, RefusesAFlagWithoutItsValue) { EXPECT_THROW(parse_compiler_arguments({"a.asc", "-o"}), Error); }
+TEST(CompilerArguments, RefusesAFlagWithoutItsValue) {
+  EXPECT_THROW(parse_compiler_arguments({"a.asc", "-o"}), Error);
+}
 
 }  // namespace
 }  // namespace opwright::toolchain

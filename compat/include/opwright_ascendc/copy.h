@@ -123,14 +123,15 @@ void copy_out_padded(const ow_span& dst, const ow_span& src, const Params& param
 
 namespace AscendC {
 
-#define OW_DATA_COPY(To, From)                                                        \
-  template <typename T>                                                               \
-  void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count) {               \
-    lowering::copy_bytes(dst.span(), src.span(), lowering::bytes_of<T>(count));       \
-  }                                                                                   \
-  template <typename T>                                                               \
-  void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params, DataCopyEnhancedParams = {}) { \
-    lowering::copy_blocks(dst.span(), src.span(), params);                            \
+#define OW_DATA_COPY(To, From)                                                      \
+  template <typename T>                                                             \
+  void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count) {             \
+    lowering::copy_bytes(dst.span(), src.span(), lowering::bytes_of<T>(count));     \
+  }                                                                                 \
+  template <typename T>                                                             \
+  void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params, \
+                DataCopyEnhancedParams = {}) {                                      \
+    lowering::copy_blocks(dst.span(), src.span(), params);                          \
   }
 OW_DATA_COPY(LocalTensor, GlobalTensor)
 OW_DATA_COPY(GlobalTensor, LocalTensor)

@@ -88,7 +88,11 @@ using AscendC::PRINTF;
 #ifndef ASSERT
 #define ASSERT(...) OW_DEBUG_ONLY(OW_CHECK(__VA_ARGS__))
 #endif
-#define ASCENDC_ASSERT(condition, ...) OW_DEBUG_ONLY(if (!(condition)) { __VA_ARGS__; OW_CHECK(condition); })
+#define ASCENDC_ASSERT(condition, ...) \
+  OW_DEBUG_ONLY(if (!(condition)) {    \
+    __VA_ARGS__;                       \
+    OW_CHECK(condition);               \
+  })
 #define KERNEL_LOG(level, ...) OW_DEBUG_ONLY(AscendC::printf(__VA_ARGS__), AscendC::printf("\n"))
 
 #define OPWRIGHT_HAS_KERNEL_ASSERT 1

@@ -122,9 +122,11 @@ OW_ACCUMULATING(MulAddDst, LocalTensor<U>, BinaryRepeatParams)
 OW_ACCUMULATING(Axpy, lowering::Scalar<U>, UnaryRepeatParams)
 
 // Kernels combine the masks of Compare as bytes. The instruction takes them in pairs.
-#define OW_ON_MASK_BYTES(Name) \
-  inline void Name(const LocalTensor<uint8_t>& dst, const LocalTensor<uint8_t>& src0, const LocalTensor<uint8_t>& src1, int32_t count) { \
-    Name(dst.ReinterpretCast<uint16_t>(), src0.ReinterpretCast<uint16_t>(), src1.ReinterpretCast<uint16_t>(), count / 2 + count % 2); \
+#define OW_ON_MASK_BYTES(Name)                                                        \
+  inline void Name(const LocalTensor<uint8_t>& dst, const LocalTensor<uint8_t>& src0, \
+                   const LocalTensor<uint8_t>& src1, int32_t count) {                 \
+    Name(dst.ReinterpretCast<uint16_t>(), src0.ReinterpretCast<uint16_t>(),           \
+         src1.ReinterpretCast<uint16_t>(), count / 2 + count % 2);                    \
   }
 OW_ON_MASK_BYTES(And)
 OW_ON_MASK_BYTES(Or)

@@ -24,8 +24,12 @@ inline void set_mask_count() { ow_set_mask_counts(1); }
 inline void set_atomic_none() { ow_clear_atomic(); }
 [[noreturn]] inline void trap() { AscendC::Trap(); }
 
-inline uint64_t sbitset0(uint64_t bits, int64_t place) { return bits & ~(uint64_t{1} << (place & 63)); }
-inline uint64_t sbitset1(uint64_t bits, int64_t place) { return bits | uint64_t{1} << (place & 63); }
+inline uint64_t sbitset0(uint64_t bits, int64_t place) {
+  return bits & ~(uint64_t{1} << (place & 63));
+}
+inline uint64_t sbitset1(uint64_t bits, int64_t place) {
+  return bits | uint64_t{1} << (place & 63);
+}
 
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)

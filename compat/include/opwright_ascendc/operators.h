@@ -4,27 +4,29 @@
 #include "opwright_ascendc/compare.h"
 #include "opwright_ascendc/elementwise.h"
 
-#define OW_OPERATOR(symbol, Name, ...) \
-  namespace opwright::ascendc { \
-  struct Name##Operation { \
-    template <typename Result, typename Operand> \
+#define OW_OPERATOR(symbol, Name, ...)                                                          \
+  namespace opwright::ascendc {                                                                 \
+  struct Name##Operation {                                                                      \
+    template <typename Result, typename Operand>                                                \
     static void compute(const Result& dst, const Operand& a, const Operand& b, int32_t count) { \
-      __VA_ARGS__; \
-    } \
-  }; \
-  } \
-  namespace AscendC { \
-  template <typename T> \
-  lowering::Expression<LocalTensor<T>, lowering::Name##Operation> operator symbol(const LocalTensor<T>& a, const LocalTensor<T>& b) { \
-    return {a, b}; \
-  } \
+      __VA_ARGS__;                                                                              \
+    }                                                                                           \
+  };                                                                                            \
+  }                                                                                             \
+  namespace AscendC {                                                                           \
+  template <typename T>                                                                         \
+  lowering::Expression<LocalTensor<T>, lowering::Name##Operation> operator symbol(              \
+      const LocalTensor<T>& a, const LocalTensor<T>& b) {                                       \
+    return {a, b};                                                                              \
+  }                                                                                             \
   }
 
 #define OW_ARITHMETIC(symbol, Name) OW_OPERATOR(symbol, Name, AscendC::Name(dst, a, b, count))
 // A comparison covers its operands, as far as the result has bits.
-#define OW_COMPARISON(symbol, Mode) \
-  OW_OPERATOR(symbol, Mode, static_cast<void>(count); \
-              AscendC::Compare(dst, a, b, AscendC::CMPMODE::Mode, a.GetSize() < 8 * dst.GetLength() ? a.GetSize() : 8 * dst.GetLength()))
+#define OW_COMPARISON(symbol, Mode)                                     \
+  OW_OPERATOR(symbol, Mode, static_cast<void>(count); AscendC::Compare( \
+                  dst, a, b, AscendC::CMPMODE::Mode,                    \
+                  a.GetSize() < 8 * dst.GetLength() ? a.GetSize() : 8 * dst.GetLength()))
 
 OW_ARITHMETIC(+, Add)
 OW_ARITHMETIC(-, Sub)

@@ -100,10 +100,13 @@ class GroupBarrier {
 
   void Wait(uint32_t /*waiter*/) {
     ++rounds_;
-    for (uint32_t arriver = 0; arriver < arrivers_; ++arriver) ow_counter_await(workspace_ + arriver, rounds_);
+    for (uint32_t arriver = 0; arriver < arrivers_; ++arriver)
+      ow_counter_await(workspace_ + arriver, rounds_);
   }
 
-  uint64_t GetWorkspaceLen() const { return uint64_t{512} * (arrivers_ > waiters_ ? arrivers_ : waiters_); }
+  uint64_t GetWorkspaceLen() const {
+    return uint64_t{512} * (arrivers_ > waiters_ ? arrivers_ : waiters_);
+  }
 
  private:
   uint8_t* workspace_;

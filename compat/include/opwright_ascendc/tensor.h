@@ -89,7 +89,8 @@ class LocalTensor : public lowering::TensorView<T> {
 
   // `a = b + c` computes all of a.
   template <typename Operand, typename Operation>
-  const LocalTensor& operator=(const lowering::Expression<Operand, Operation>& expression) const {  // NOLINT(misc-unconventional-assign-operator)
+  const LocalTensor& operator=(const lowering::Expression<Operand, Operation>& expression)
+      const {  // NOLINT(misc-unconventional-assign-operator)
     Operation::compute(*this, expression.left, expression.right, GetSize());
     return *this;
   }

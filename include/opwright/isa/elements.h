@@ -8,10 +8,9 @@ namespace opwright::isa {
 
 using Byte = unsigned char;
 
-constexpr uint32_t bit_width(ow_type type) {
-  constexpr uint8_t kBits[OW_TYPE_COUNT] = {4, 8, 8, 16, 16, 32, 32, 64, 64, 16, 16, 32};
-  return kBits[type];
-}
+inline constexpr uint8_t kBitWidths[OW_TYPE_COUNT] = {4, 8, 8, 16, 16, 32, 32, 64, 64, 16, 16, 32};
+
+constexpr uint32_t bit_width(ow_type type) { return kBitWidths[type]; }
 
 constexpr const char* type_name(ow_type type) {
   constexpr const char* kNames[OW_TYPE_COUNT] = {"int4",   "int8",  "uint8",    "int16",

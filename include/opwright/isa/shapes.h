@@ -58,6 +58,7 @@ typedef struct ow_operand {
   uint32_t repeat_stride;
 } ow_operand;
 
+// With a count, the operands' strides must be those of plain arrays.
 typedef enum ow_lane_form {
   OW_LANES_COUNT,       // mask[0] elements; leaves the mask register full and in normal mode
   OW_LANES_COUNT_ONLY,  // the same, and leaves the register alone
