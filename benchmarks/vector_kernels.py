@@ -102,7 +102,9 @@ def medians(rounds: int, *measurements: Callable[[], float]) -> list[float]:
 
 
 def report_speed(sessions: dict[int, Callable[..., float]], rounds: int) -> None:
-    print("| Kernel | Shape | Threads | opwright, µs | eager, µs | Speed |\n|---|---|---|---|---|---|")
+    print(
+        "| Kernel | Shape | Threads | opwright, µs | eager, µs | Speed |\n|---|---|---|---|---|---|"
+    )
     for shape in (LARGE, SMALL):
         for threads, ask in sessions.items():
             for name in harness.CASES:

@@ -19,7 +19,7 @@ namespace {
 
 const void* module_of(uintptr_t address) {
   Dl_info info{};
-  dladdr(reinterpret_cast<void*>(address), &info);  // NOLINT(performance-no-int-to-ptr)
+  dladdr(reinterpret_cast<void*>(address), &info);
   return info.dli_fbase;
 }
 

@@ -95,8 +95,7 @@ ow_transfer coalesced(ow_transfer copy) {
 }
 
 ow_span moved(ow_span span, int64_t offset) {
-  span.data = reinterpret_cast<Byte*>(reinterpret_cast<uintptr_t>(span.data) +
-                                      offset);  // NOLINT(performance-no-int-to-ptr)
+  span.data = reinterpret_cast<Byte*>(reinterpret_cast<uintptr_t>(span.data) + offset);
   return span;
 }
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #ifndef __has_feature
-#define __has_feature(name) 0  // NOLINT(bugprone-reserved-identifier)
+#define __has_feature(name) 0
 #endif
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>

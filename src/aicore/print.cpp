@@ -32,8 +32,7 @@ long long as_integer(const ow_print_argument& argument) {
 
 // `prefix` is the percent sign with its flags, width and precision.
 std::string convert(const std::string& prefix, char letter, const ow_print_argument& argument) {
-  const auto* pointer =
-      reinterpret_cast<const char*>(argument.bits);  // NOLINT(performance-no-int-to-ptr)
+  const auto* pointer = reinterpret_cast<const char*>(argument.bits);
   const auto is_one_of = [&](std::string_view letters) {
     return letters.find(letter) != std::string_view::npos;
   };

@@ -21,7 +21,7 @@ class HandleTable {
   explicit HandleTable(const char* kind) : kind_(kind) {}
 
   void* add(std::shared_ptr<T> object) {
-    void* handle = reinterpret_cast<void*>(next_handle += 16);  // NOLINT(performance-no-int-to-ptr)
+    void* handle = reinterpret_cast<void*>(next_handle += 16);
     const std::lock_guard lock(mutex_);
     objects_.emplace(handle, std::move(object));
     return handle;

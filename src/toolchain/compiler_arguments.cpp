@@ -110,8 +110,6 @@ class Parser {
     } else if (is_one_of(current_, {"-E", "-M", "-MM"})) {
       result_.goal = Goal::kPreprocessed;
       if (current_ != "-E") result_.flags.preprocessor.push_back(current_);
-    } else if (current_ == "--opwright-rewrite") {
-      result_.goal = Goal::kRewritten;
     } else if (const auto directory = value_of("--opwright-launch-headers")) {
       result_.flags.launch_header_directory = *directory;
     } else if (const auto language = value_of("-x")) {

@@ -24,7 +24,7 @@ struct CompileFlags {
 };
 
 struct CompilerArguments {
-  enum class Goal { kProgram, kArchive, kObjects, kPreprocessed, kRewritten };
+  enum class Goal { kProgram, kArchive, kObjects, kPreprocessed };
 
   // An argument of the linker, or the object of a source.
   struct LinkItem {

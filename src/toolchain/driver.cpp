@@ -25,9 +25,7 @@ CompileFlags with_dependency_names(CompileFlags flags, const fs::path& object) {
 void print_sources(const Compiler& compiler, const CompilerArguments& arguments) {
   std::string text;
   for (const Source& source : arguments.sources) {
-    text += arguments.goal == Goal::kRewritten
-                ? compiler.translate(source, arguments.flags).code.text
-                : compiler.preprocess(source, arguments.flags);
+    text += compiler.preprocess(source, arguments.flags);
   }
   if (!arguments.output.empty() && arguments.output != "-")
     return write_file(arguments.output, text);
@@ -77,7 +75,7 @@ void drive(const Compiler& compiler, const Command& arguments) {
   const CompilerArguments parsed = parse_compiler_arguments(arguments);
   // Such as --version.
   if (!parsed.has_inputs) become(compiler.program() + parsed.flags.common);
-  if (parsed.goal >= Goal::kPreprocessed) return print_sources(compiler, parsed);
+  if (parsed.goal == Goal::kPreprocessed) return print_sources(compiler, parsed);
   if (parsed.goal == Goal::kObjects) return make_objects(compiler, parsed);
   make_linked(compiler, parsed);
 }

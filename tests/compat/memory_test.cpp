@@ -183,7 +183,7 @@ TEST(Buffers, PoolsShareMemory) {
 TEST(Buffers, TensorsByAddressAndRawPointersMeet) {
   const DeviceArray<int32_t> source(sequence(16));
   run([&] {
-    auto* raw = reinterpret_cast<int32_t*>(get_imm(64));  // NOLINT(performance-no-int-to-ptr)
+    auto* raw = reinterpret_cast<int32_t*>(get_imm(64));
     copy_gm_to_ubuf(raw, source.data(), 0, 1, 2, 0, 0);
     LocalMemAllocator<> allocator;
     allocator.Alloc<uint8_t, 33>();

@@ -89,8 +89,7 @@ class LocalTensor : public lowering::TensorView<T> {
 
   // `a = b + c` computes all of a.
   template <typename Operand, typename Operation>
-  const LocalTensor& operator=(const lowering::Expression<Operand, Operation>& expression)
-      const {  // NOLINT(misc-unconventional-assign-operator)
+  const LocalTensor& operator=(const lowering::Expression<Operand, Operation>& expression) const {
     Operation::compute(*this, expression.left, expression.right, GetSize());
     return *this;
   }

@@ -1,0 +1,80 @@
+"""Runs clang-tidy on all C++ code, except for units that passed before with the same contents."""
+
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "opwright-tidy"
+# Highway would otherwise compile each file once for every instruction set.
+ONE_SIMD_TARGET = "-DHWY_COMPILE_ONLY_STATIC"
+
+
+@dataclass
+class Unit:
+    source: Path
+    flags: list[str]
+
+
+def built_units(build: Path) -> list[Unit]:
+    units = []
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        flags = [word for word in words if word.startswith(("-D", "-I", "-std="))]
+        flags += [f"-isystem{words[i + 1]}" for i, word in enumerate(words) if word == "-isystem"]
+        flags = [flag for flag in flags if not flag.startswith("-DHWY_DISABLED_TARGETS")]
+        units.append(Unit(Path(entry["file"]), [*flags, ONE_SIMD_TARGET]))
+    return units
+
+
+def kernel_units() -> list[Unit]:
+    """The examples and benchmarks, which opwright builds and CMake does not."""
+    flags = ["-xc++", "-std=c++17", f"-I{ROOT}/include", f"-I{ROOT}/compat/include"]
+    patterns = [f"{top}/**/*.{end}" for top in ("examples", "benchmarks") for end in ("asc", "cpp")]
+    return [Unit(source, flags) for pattern in patterns for source in sorted(ROOT.glob(pattern))]
+
+
+def output_of(*command: str) -> bytes:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+
+def stamp_of(unit: Unit, settings: bytes) -> Path:
+    # With comments and macros, which checks read too.
+    text = output_of("clang++", "-E", "-frewrite-includes", *unit.flags, str(unit.source))
+    contents = settings + " ".join(unit.flags).encode() + text
+    return CACHE / hashlib.sha256(contents.replace(bytes(ROOT), b"")).hexdigest()
+
+
+def passes(unit: Unit, settings: bytes) -> bool:
+    stamp = stamp_of(unit, settings)
+    if stamp.exists():
+        return True
+    command = ["clang-tidy", "--quiet", str(unit.source), "--", "-Wall", "-Wextra", *unit.flags]
+    result = subprocess.run([*command, "-Wno-missing-field-initializers"], capture_output=True)
+    if result.returncode != 0:
+        sys.stdout.buffer.write(result.stdout + result.stderr)
+        return False
+    stamp.touch()
+    return True
+
+
+def main() -> int:
+    CACHE.mkdir(parents=True, exist_ok=True)
+    files = [ROOT / ".clang-tidy", ROOT / "tests/.clang-tidy", Path(__file__)]
+    version = output_of("clang-tidy", "--version").split(b"Host CPU")[0]
+    settings = version + b"".join(path.read_bytes() for path in files)
+    units = built_units(Path(sys.argv[1])) + kernel_units()
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(lambda unit: passes(unit, settings), units))
+    print(f"clang-tidy: {sum(results)} of {len(results)} units are clean")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,19 @@
+# For systems other than Debian and Ubuntu: create and activate this environment, then use ./dev.
+name: opwright
+channels:
+  - conda-forge
+dependencies:
+  - cxx-compiler
+  - cmake>=3.21
+  - ninja
+  - make
+  - ccache
+  - libhwy>=1.0
+  - libboost-devel
+  - fmt
+  - cli11
+  - nlohmann_json
+  - gtest
+  - gmock
+  - python>=3.10
+  - git
