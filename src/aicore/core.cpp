@@ -91,7 +91,7 @@ void Core::run_kernel(void* argument) {
 
 void Core::check_in() {
   budget_ = kBudget;
-  if (launch_->is_stopping()) stop();
+  stop_if_asked();
   launch_->recruit_if_long();
 }
 
@@ -106,9 +106,15 @@ void Core::publish() {
 
 void Core::suspend(State state, const char* call) {
   state_ = state;
-  fiber_.suspend();
-  if (!launch_->is_stopping()) return;
   held_in_ = call;
+  fiber_.suspend();
+  stop_if_asked();
+  // A core that polls is still in its loop when it runs.
+  if (state == State::kWaiting) held_in_ = nullptr;
+}
+
+void Core::stop_if_asked() {
+  if (!launch_->is_stopping()) return;
   stack_.capture();
   stop();
 }

@@ -126,6 +126,7 @@ class Core {
 
   static void run_kernel(void* argument);
   void check_in();
+  void stop_if_asked();
   void suspend(State state, const char* call);
   void fence_streams();
 

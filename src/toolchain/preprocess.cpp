@@ -9,9 +9,17 @@
 namespace opwright::toolchain {
 namespace {
 
-std::set<fs::path> users_files(const std::string& preprocessed, const std::string& source) {
+std::set<fs::path> users_files(const Outcome& outcome, const std::string& source) {
   std::set<fs::path> paths = {fs::absolute(source)};
-  const Tokens tokens(preprocessed);
+  // clang names a UTF-16 file only in its refusal.
+  constexpr std::string_view kRefusal = "byte order mark detected in '";
+  if (const size_t at = outcome.errors.find(kRefusal); at != std::string::npos) {
+    const size_t start = at + kRefusal.size();
+    const fs::path path =
+        outcome.errors.substr(start, outcome.errors.find("', but", start) - start);
+    if (fs::exists(path)) paths.insert(fs::absolute(path));
+  }
+  const Tokens tokens(outcome.output);
   for (const auto& [path, is_system] : tokens.files()) {
     std::error_code ignored;
     if (!is_system && fs::is_regular_file(path, ignored)) paths.insert(fs::absolute(path));
@@ -73,7 +81,7 @@ Outcome preprocess(const Command& compiler, const Command& flags, const std::str
   // A repair may bring back an #include of another file that needs one.
   while (true) {
     bool has_repaired = false;
-    for (const fs::path& path : users_files(outcome.output, source)) {
+    for (const fs::path& path : users_files(outcome, source)) {
       const auto repaired =
           seen.insert(fs::canonical(path)).second ? repair_encoding(read_file(path)) : std::nullopt;
       if (!repaired) continue;
