@@ -24,13 +24,10 @@ size_t check(Core& core, const char* role, const ow_span& span, uint64_t bytes, 
   return 0;
 }
 
-void before_global_write(Core& core, const Byte* address, uint64_t reach, bool may_be_a_flag) {
-  core.note_progress();
-  if (may_be_a_flag) {
-    core.publish();
-  } else {
-    core.deferred().settle_global(address, reach);
-  }
+// Any write may be another core's signal to go on.
+void before_global_write(Core& core, const Byte* address, uint64_t reach) {
+  core.deferred().settle_unretired();
+  core.deferred().settle_global(address, reach);
 }
 
 // Each page has a lock, which is as atomic as the chip for aligned elements.
@@ -62,12 +59,20 @@ void combine(Core& core, Byte* dst, const Byte* src, uint64_t bytes) {
 void copy_out(Core& core, const ow_transfer& copy, uint64_t dst_reach, uint64_t src_reach,
               size_t allocation_bytes) {
   const bool is_atomic = core.registers().atomic.is_on;
-  before_global_write(core, copy.dst->data, dst_reach,
-                      is_atomic || uint64_t{copy.bursts} * copy.burst_bytes <= kSmallBytes);
+  before_global_write(core, copy.dst->data, dst_reach);
   const Byte* source = core.deferred().source_of(copy.src->data, src_reach);
+  // A loop that polls may post the same flag again and again.
+  if (is_atomic || copy.bursts > 1 || copy.burst_bytes > kSmallBytes ||
+      std::memcmp(copy.dst->data, source, copy.burst_bytes) != 0) {
+    core.note_progress();
+  }
   const bool streams =
       !is_atomic && allocation_bytes >= kUncachedOutputBytes && copy.burst_bytes > kSmallBytes;
-  if (streams) core.note_streaming();
+  if (streams) {
+    core.note_streaming();
+  } else {
+    core.fence_streams();
+  }
   simd::Lookahead lookahead = streams ? core.read_ahead().take() : simd::Lookahead{};
   for (uint64_t burst = 0; burst < copy.bursts; ++burst) {
     Byte* dst = copy.dst->data + burst * copy.dst_pitch;
@@ -143,7 +148,9 @@ void fill_global(Core& core, const ow_span& dst, uint64_t bytes, uint64_t filler
   if (bytes == 0) return;
   core.global().check("the destination", dst, bytes, true);
   core.account(bytes);
-  before_global_write(core, dst.data, bytes, true);
+  core.note_progress();
+  core.fence_streams();
+  before_global_write(core, dst.data, bytes);
   const uint64_t words = bytes / sizeof filler;
   for (uint64_t i = 0; i < words; ++i)
     std::memcpy(dst.data + i * sizeof filler, &filler, sizeof filler);
@@ -153,8 +160,10 @@ void fill_global(Core& core, const ow_span& dst, uint64_t bytes, uint64_t filler
 const void* scalar_read(Core& core, const ow_span& span, int64_t offset, uint32_t bytes) {
   const ow_span element = moved(span, offset);
   check_scalar(core, element, bytes, false);
-  // Reading UB is no sign of life: a loop that waits for it to change can only hang.
-  if (element.memory != OW_GLOBAL) return core.deferred().source_of(element.data, bytes);
+  if (element.memory != OW_GLOBAL) {
+    core.note_local_read(element.data);
+    return core.deferred().source_of(element.data, bytes);
+  }
   core.account(0);
   core.note_global_read(element.data);
   std::atomic_thread_fence(std::memory_order_acquire);
@@ -166,10 +175,12 @@ void* scalar_write(Core& core, const ow_span& span, int64_t offset, uint32_t byt
   check_scalar(core, element, bytes, true);
   core.account(0);
   if (element.memory == OW_GLOBAL) {
-    before_global_write(core, element.data, bytes, true);
+    core.fence_streams();
+    before_global_write(core, element.data, bytes);
   } else {
     core.deferred().settle_local(element.data, bytes);
   }
+  core.note_scalar_write(element.data, bytes);
   return element.data;
 }
 
@@ -179,6 +190,7 @@ void* scalar_reference(Core& core, const ow_span& span, int64_t offset, uint32_t
   core.account(0);
   if (element.memory == OW_GLOBAL) core.publish();
   core.deferred().settle_local(element.data, bytes);
+  core.note_scalar_write(element.data, bytes);
   return element.data;
 }
 

@@ -45,7 +45,7 @@ std::unique_ptr<Core> Core::acquire(Launch& launch) {
   core->last_thread_ = &current_;
   core->launch_ = &launch;
   core->simd_ = &simd::routines();
-  core->global_.reset(launch.arguments());
+  core->global_.reset();
   return core;
 }
 
@@ -93,10 +93,6 @@ void Core::check_in() {
   budget_ = kBudget;
   stop_if_asked();
   launch_->recruit_if_long();
-}
-
-void Core::fence_streams() {
-  if (std::exchange(has_streamed_, false)) simd_->stream_fence();
 }
 
 void Core::publish() {

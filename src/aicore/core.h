@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "aicore/call_stack.h"
 #include "aicore/chip_memory.h"
@@ -95,10 +96,23 @@ class Core {
   // May run other cores.
   void note_global_read(const void* address) {
     if (polls_.on_read(address)) [[unlikely]]
-      suspend(State::kPolling, "a loop that polls global memory");
+      suspend(State::kPolling,
+              "a loop that polls global memory (for longer than OPWRIGHT_WATCHDOG_SECONDS)");
   }
 
+  // Reading one place in UB over and over is no sign of life: nothing else can change it.
+  void note_local_read(const void* address) {
+    if (std::exchange(last_local_read_, address) != address) account(0);
+  }
+
+  void note_scalar_write(const Byte* address, uint32_t bytes) { polls_.on_write(address, bytes); }
+
   void note_streaming() { has_streamed_ = true; }
+
+  // Orders streamed copies before the writes that follow.
+  void fence_streams() {
+    if (std::exchange(has_streamed_, false)) simd_->stream_fence();
+  }
 
   // Call before telling another core anything, so that it sees and disturbs nothing half done.
   void publish();
@@ -128,7 +142,6 @@ class Core {
   void check_in();
   void stop_if_asked();
   void suspend(State state, const char* call);
-  void fence_streams();
 
   [[gnu::tls_model("initial-exec")]] static constinit thread_local Core* current_;
 
@@ -144,6 +157,7 @@ class Core {
   Registers registers_;
   ow_core_info info_{};
   uint32_t slot_ = 0;
+  const void* last_local_read_ = nullptr;
   bool has_streamed_ = false;
   Pages scratch_{kScratchBytes};
   Fiber fiber_;

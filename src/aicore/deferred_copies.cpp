@@ -9,12 +9,18 @@ namespace opwright::aicore {
 void DeferredCopies::defer(Byte* local, const Byte* global, size_t bytes) {
   discard(local, bytes);
   if (count_ == copies_.size()) settle(0);
-  copies_[count_++] = {local, global, bytes};
+  copies_[count_++] = {local, global, bytes, false};
 }
 
 void DeferredCopies::settle(size_t index) {
   const Copy copy = std::exchange(copies_[index], copies_[--count_]);
   std::memcpy(const_cast<Byte*>(copy.local), copy.global, copy.bytes);
+}
+
+void DeferredCopies::settle_unretired() {
+  for (size_t i = count_; i-- > 0;) {
+    if (!copies_[i].is_retired) settle(i);
+  }
 }
 
 void DeferredCopies::settle_all() {
@@ -36,7 +42,7 @@ void DeferredCopies::cut_out(const Byte* local, size_t bytes) {
       continue;
     }
     const size_t lost = std::min<size_t>(copy.bytes, local + bytes - copy.local);
-    copy = {copy.local + lost, copy.global + lost, copy.bytes - lost};
+    copy = {copy.local + lost, copy.global + lost, copy.bytes - lost, copy.is_retired};
     if (copy.bytes == 0) copy = copies_[--count_];
   }
 }

@@ -50,7 +50,17 @@ class DeferredCopies {
     settle_where(&Copy::global, global, bytes);
   }
 
-  // Call before another core may be let to write the sources.
+  // The kernel has given the buffer back. Its contents stay readable, but are no longer guarded
+  // against writes to the source that this core does not see.
+  void retire(const Byte* local, size_t bytes) {
+    for (size_t i = 0; i < count_; ++i) {
+      copies_[i].is_retired |=
+          copies_[i].local >= local && copies_[i].local + copies_[i].bytes <= local + bytes;
+    }
+  }
+
+  // Call before another core, or a raw pointer, may be let to write the sources.
+  void settle_unretired();
   void settle_all();
 
  private:
@@ -58,6 +68,7 @@ class DeferredCopies {
     const Byte* local;
     const Byte* global;
     size_t bytes;
+    bool is_retired;
   };
 
   bool touches(const Byte* local, size_t bytes) const {

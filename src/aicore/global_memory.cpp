@@ -1,7 +1,6 @@
 #include "aicore/global_memory.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/error.h"
 
@@ -15,9 +14,11 @@ size_t GlobalMemory::look_up(const char* role, const ow_span& span, uint64_t byt
   const auto data = reinterpret_cast<uintptr_t>(span.data);
   const auto allocation = device::find_allocation(span.begin);
   if (!allocation) {
-    // A wild write could land in the emulator. A wild read can at worst trap.
-    if (writes && !follows_host_argument(data)) {
-      fail(OW_KERNEL_FAULT, "{} is at {}, which is in no device allocation", role,
+    // A write could land in the emulator. A read can at worst trap, and in the run mode cpu
+    // programs do pass their tiling from the stack.
+    if (writes) {
+      fail(OW_KERNEL_FAULT,
+           "{} is at {}, which is in no device allocation. Use memory from aclrtMalloc", role,
            static_cast<void*>(span.data));
     }
     return 0;
@@ -30,16 +31,6 @@ size_t GlobalMemory::look_up(const char* role, const ow_span& span, uint64_t byt
   known_[lookups_++ % known_.size()] = *allocation;
   known_count_ = std::min(lookups_, known_.size());
   return allocation->bytes;
-}
-
-bool GlobalMemory::follows_host_argument(uintptr_t address) const {
-  for (size_t at = 0; at + sizeof(void*) <= arguments_.size(); at += sizeof(void*)) {
-    const void* pointer = nullptr;
-    std::memcpy(&pointer, arguments_.data() + at, sizeof pointer);
-    const bool is_close = address - reinterpret_cast<uintptr_t>(pointer) <= UINT32_MAX;
-    if (is_close && !device::find_allocation(pointer)) return true;
-  }
-  return false;
 }
 
 }  // namespace opwright::aicore

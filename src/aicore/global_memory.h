@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 
 #include "device/memory.h"
 #include "opwright/isa/shapes.h"
@@ -12,11 +11,7 @@ namespace opwright::aicore {
 // Keeps one core's accesses near the allocations that its tensors point into.
 class GlobalMemory {
  public:
-  // `arguments` are the launch's.
-  void reset(std::span<const std::byte> arguments) {
-    arguments_ = arguments;
-    known_count_ = lookups_ = 0;
-  }
+  void reset() { known_count_ = lookups_ = 0; }
 
   // Throws if the access would leave its allocation's slack. Returns the allocation's size, or zero
   // for host memory.
@@ -33,9 +28,7 @@ class GlobalMemory {
 
  private:
   size_t look_up(const char* role, const ow_span& span, uint64_t bytes, bool writes);
-  bool follows_host_argument(uintptr_t address) const;
 
-  std::span<const std::byte> arguments_;
   std::array<device::Allocation, 16> known_{};
   size_t known_count_ = 0;
   size_t lookups_ = 0;

@@ -16,8 +16,6 @@ using std::chrono::microseconds;
 constexpr uint32_t kMaxBlocks = 65535;
 constexpr microseconds kShortLaunch{20};
 constexpr microseconds kHelperArrival{150};
-// Long enough for the host or another stream to write what is polled for.
-constexpr std::chrono::seconds kPollPatience{2};
 
 struct OwnedCall {
   struct alignas(64) Line {
@@ -122,7 +120,8 @@ class Launch::Scheduler {
                                       : Clock::duration();
     polled_in_ = epoch;
     last_round_ = now;
-    return polled_for_ > kPollPatience;
+    // The host, or another stream, may yet write what is polled for.
+    return watchdog_seconds() > 0 && polled_for_ > std::chrono::seconds(watchdog_seconds());
   }
 
   Launch& launch_;

@@ -35,9 +35,6 @@ class Launch final : private ThreadPool::Job {
 
   // For cores. Thread-safe.
   void run_body() const { call_.entry(call_.arguments); }
-  std::span<const std::byte> arguments() const {
-    return {static_cast<const std::byte*>(call_.arguments), call_.argument_bytes};
-  }
   const CoreLayout& layout() const { return layout_; }
   OrderedOutput& output() { return output_; }
   // Indexed by slot.

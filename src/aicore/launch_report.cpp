@@ -24,7 +24,8 @@ Error LaunchReport::to_error(const std::string& kernel, const CoreLayout& layout
 }
 
 std::string LaunchReport::describe_deadlock(const CoreLayout& layout, uint32_t started) const {
-  std::map<std::string, std::vector<uint32_t>> groups;
+  // Descending, so that those who wait come first.
+  std::map<std::string, std::vector<uint32_t>, std::greater<>> groups;
   for (uint32_t slot = 0; slot < layout.cores(); ++slot) {
     const auto stop = stops_.find(slot);
     std::string state = slot < started ? "finished" : "not started, as the chip has no free core";
@@ -36,9 +37,8 @@ std::string LaunchReport::describe_deadlock(const CoreLayout& layout, uint32_t s
     groups[state].push_back(slot);
   }
   std::string text;
-  for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
-    text += fmt::format("{} {} {}", text.empty() ? "" : ";", layout.describe(group->second),
-                        group->first);
+  for (const auto& [state, slots] : groups) {
+    text += fmt::format("{} {} {}", text.empty() ? "" : ";", layout.describe(slots), state);
   }
   return text;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 namespace opwright::aicore {
 
@@ -26,6 +27,19 @@ class PollDetector {
 
   void on_progress() { has_progressed_ = true; }
 
+  // Call before a scalar store. Whether it changed anything shows at the next one.
+  void on_write(const unsigned char* address, uint32_t bytes) {
+    if (has_progressed_) {
+      written_ = nullptr;
+      return;
+    }
+    if (written_ != nullptr && std::memcmp(written_, &before_write_, written_bytes_) != 0)
+      on_progress();
+    written_ = address;
+    written_bytes_ = bytes < sizeof before_write_ ? bytes : sizeof before_write_;
+    std::memcpy(&before_write_, address, written_bytes_);
+  }
+
   // Whether there was progress since the last call.
   bool take_progress() {
     const bool result = has_progressed_ || has_unreported_progress_;
@@ -39,6 +53,9 @@ class PollDetector {
   static constexpr uint32_t kBusyWindowsPerYield = 256;
 
   const void* anchor_ = nullptr;
+  const unsigned char* written_ = nullptr;
+  uint64_t before_write_ = 0;
+  size_t written_bytes_ = 0;
   uint32_t reads_ = 0;
   uint32_t busy_windows_ = 0;
   bool anchor_recurred_ = false;

@@ -1,5 +1,6 @@
 #include "aicore/print.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <span>
 #include <string_view>
@@ -36,7 +37,9 @@ std::string convert(const std::string& prefix, char letter, const ow_print_argum
   const auto is_one_of = [&](std::string_view letters) {
     return letters.find(letter) != std::string_view::npos;
   };
-  if (is_one_of("di")) return print_one(prefix + "lld", as_integer(argument));
+  const uint32_t unused_bits = 64 - 8 * argument.bytes;
+  if (is_one_of("di"))
+    return print_one(prefix + "lld", as_integer(argument) << unused_bits >> unused_bits);
   if (is_one_of("uxXo")) {
     return print_one(prefix + "ll" + letter, static_cast<unsigned long long>(as_integer(argument)) &
                                                  isa::low_bits(uint64_t{8} * argument.bytes));
@@ -72,17 +75,24 @@ std::string format_text(const ow_text& text) {
       return result += rest;
     result += rest.substr(0, percent);
     std::string prefix;
+    uint32_t most_bytes = sizeof(uint64_t);
     for (const char symbol : rest.substr(percent, letter - percent)) {
       if (symbol == '*') {
         prefix += arguments.empty() ? "" : std::to_string(as_integer(next_argument()));
+      } else if (symbol == 'h') {
+        most_bytes = most_bytes == 2 ? 1 : 2;
       } else if (symbol < 'A') {
         prefix += symbol;
       }
     }
     if (rest[letter] == '%') {
       result += '%';
+    } else if (arguments.empty()) {
+      result += "(missing)";
     } else {
-      result += arguments.empty() ? "(missing)" : convert(prefix, rest[letter], next_argument());
+      ow_print_argument argument = next_argument();
+      argument.bytes = std::min(argument.bytes, most_bytes);
+      result += convert(prefix, rest[letter], argument);
     }
     rest.remove_prefix(letter + 1);
   }

@@ -82,11 +82,11 @@ void wait_flag(Core& core, ow_pipe from, ow_pipe to, uint32_t id) {
   }
   if (sets < UINT16_MAX) --sets;
   // The scalar unit may now overwrite what was copied in, through a pointer that we do not see.
-  if (from == OW_PIPE_MTE2 && to == OW_PIPE_S) core.deferred().settle_all();
+  if (to == OW_PIPE_S) core.deferred().settle_unretired();
 }
 
 void pipe_barrier(Core& core, ow_pipe pipe) {
-  if (pipe == OW_PIPE_ALL) core.deferred().settle_all();
+  if (pipe == OW_PIPE_ALL) core.deferred().settle_unretired();
 }
 
 void sync_all(Core& core, bool includes_both_kinds) {

@@ -20,7 +20,6 @@ constexpr int kTicksPerSecond = 4;
 constexpr size_t kSignalStackBytes = size_t{256} * 1024;
 
 struct sigaction previous_actions[NSIG];
-int watchdog_seconds = 0;
 
 // The timer counts its thread's CPU time, so a pause in a debugger is no stall, and an idle process
 // gets no ticks.
@@ -40,7 +39,7 @@ class ThreadWatch {
     event.sigev_value.sival_ptr = this;
     event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
     has_timer_ =
-        watchdog_seconds > 0 && timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_) == 0;
+        watchdog_seconds() > 0 && timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_) == 0;
     current_ = this;
   }
 
@@ -71,7 +70,7 @@ class ThreadWatch {
     core_ = core;
     activity_ = core->activity();
     if (stalled_ticks_ > 0 && core->launch().is_stopping()) core->stop();
-    if (stalled_ticks_ / kTicksPerSecond >= watchdog_seconds)
+    if (stalled_ticks_ / kTicksPerSecond >= watchdog_seconds())
       core->stop_for_signal(kTickSignal, nullptr);
   }
 
@@ -122,7 +121,6 @@ void on_signal(int signal, siginfo_t* info, void* context) {
 }
 
 bool install_handlers() {
-  watchdog_seconds = integer_setting("OPWRIGHT_WATCHDOG_SECONDS", 0, 1'000'000).value_or(5);
   struct sigaction action {};
   action.sa_sigaction = &on_signal;
   // The handler may never return, so it must not leave its signal blocked.
@@ -134,6 +132,11 @@ bool install_handlers() {
 }
 
 }  // namespace
+
+int watchdog_seconds() {
+  static const int seconds = integer_setting("OPWRIGHT_WATCHDOG_SECONDS", 0, 1'000'000).value_or(5);
+  return seconds;
+}
 
 TrapScope::TrapScope() {
   [[maybe_unused]] static const bool is_installed = install_handlers();
@@ -156,7 +159,7 @@ std::string describe_trap(int signal, const void* address) {
   return fmt::format(
       "the watchdog saw no instruction for {} s. A loop that waits for another core must call "
       "DataCacheCleanAndInvalid; for a long scalar loop, raise OPWRIGHT_WATCHDOG_SECONDS",
-      watchdog_seconds);
+      watchdog_seconds());
 }
 
 }  // namespace opwright::aicore

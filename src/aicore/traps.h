@@ -20,6 +20,9 @@ class TrapScope {
   std::fenv_t callers_mode_{};
 };
 
+// OPWRIGHT_WATCHDOG_SECONDS. Zero is no limit.
+int watchdog_seconds();
+
 std::string describe_trap(int signal, const void* address);
 
 }  // namespace opwright::aicore

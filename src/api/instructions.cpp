@@ -176,6 +176,11 @@ void ow_chip_locate(ow_span* span, const void* pointer) {
   execute("an intrinsic", [&](Core& core) { *span = core.memory().locate(pointer); });
 }
 
+void ow_chip_retire(const ow_span* buffer) {
+  execute("FreeTensor",
+          [&](Core& core) { core.deferred().retire(buffer->begin, buffer->end - buffer->begin); });
+}
+
 void ow_announce_queue(const ow_queue_step* step) {
   execute("TQue", [&](const Core& core) {
     if (aicore::current_observer != nullptr) aicore::current_observer->on_queue_step(core, *step);

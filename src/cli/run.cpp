@@ -9,7 +9,6 @@
 namespace opwright::cli {
 
 using toolchain::Command;
-using toolchain::operator+;
 
 int run(const toolchain::BuildRequest& request, const Command& command) {
   if (request.target.empty() && command.empty()) {
@@ -36,7 +35,9 @@ int run(const toolchain::BuildRequest& request, const Command& command) {
         "opwright run -- bash run.sh ...\n",
         stderr);
   }
-  const toolchain::Outcome outcome = toolchain::run_attached(Command{program.string()} + command);
+  Command invocation = command;
+  invocation.insert(invocation.begin(), program.string());
+  const toolchain::Outcome outcome = toolchain::run_attached(invocation);
   if (outcome.signal != 0) {
     std::fprintf(stderr, "opwright: the program ended with a signal: %s\n",
                  strsignal(outcome.signal));

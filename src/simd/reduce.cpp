@@ -63,13 +63,13 @@ void fold(void* dst, const void* src, size_t groups, size_t group) {
   auto* out = static_cast<typename Codec::Stored*>(dst);
   const auto* in = static_cast<const typename Codec::Stored*>(src);
   HWY_ALIGN float work[kChunk + 3 * kFloatLanes];
-  for (size_t start = 0; start < groups * group; start += kChunk) {
-    const size_t count = HWY_MIN(kChunk, groups * group - start);
-    widen<Codec>(work, in + start, count, count);
-    fold_in_place<kReducer, Codec>(work, count, group);
-    for (size_t i = 0; i < count / group; i += kFloatLanes) {
-      store_some<Codec>(Float::load(work + i), out + start / group + i,
-                        HWY_MIN(kFloatLanes, count / group - i));
+  const size_t groups_per_chunk = kChunk / group;
+  for (size_t first = 0; first < groups; first += groups_per_chunk) {
+    const size_t results = HWY_MIN(groups_per_chunk, groups - first);
+    widen<Codec>(work, in + first * group, results * group, results * group);
+    fold_in_place<kReducer, Codec>(work, results * group, group);
+    for (size_t i = 0; i < results; i += kFloatLanes) {
+      store_some<Codec>(Float::load(work + i), out + first + i, HWY_MIN(kFloatLanes, results - i));
     }
   }
 }

@@ -43,9 +43,9 @@ Command choose_program() {
        "no C++ compiler was found. Install g++ or clang++, or set OPWRIGHT_CXX to one");
 }
 
-bool defines(const Command& flags, const std::string& macro) {
+bool has_flag(const Command& flags, const std::string& name) {
   return std::any_of(flags.begin(), flags.end(), [&](const std::string& flag) {
-    return flag == macro || flag.starts_with(macro + "=");
+    return flag == name || flag.starts_with(name + "=");
   });
 }
 
@@ -74,8 +74,17 @@ std::string Compiler::identity() const {
   return text;
 }
 
+// The vendor's compiler is a clang, so projects pass it flags that g++ refuses.
+Command Compiler::understood(Command flags) const {
+  std::erase_if(flags, [this](const std::string& flag) {
+    return !is_clang_ && (flag.starts_with("-ferror-limit") ||
+                          flag.ends_with("color-diagnostics") || flag == "-Qunused-arguments");
+  });
+  return flags;
+}
+
 Command Compiler::code_flags(const Source& source, const CompileFlags& flags) const {
-  if (source.language != Language::kAscendC) return flags.common;
+  if (source.language != Language::kAscendC) return understood(flags.common);
   // Return addresses must give the user's lines. Kernels pun types freely, and results must not
   // depend on whether the CPU fuses a multiply with an add.
   Command all = {"-std=gnu++17",
@@ -85,7 +94,7 @@ Command Compiler::code_flags(const Source& source, const CompileFlags& flags) co
                  "-fno-optimize-sibling-calls",
                  "-fno-strict-aliasing",
                  "-ffp-contract=off"};
-  for (const std::string& flag : flags.common) {
+  for (const std::string& flag : understood(flags.common)) {
     // g++ warns of other things than the vendor's compiler, which is a clang.
     if (!names_old_standard(flag) && !flag.starts_with("-flto") && (is_clang_ || flag != "-Werror"))
       all.push_back(flag);
@@ -93,7 +102,8 @@ Command Compiler::code_flags(const Source& source, const CompileFlags& flags) co
   all.emplace_back("-Wno-narrowing");
   // clang is silent about these inside macros, which it no longer sees.
   if (is_clang_)
-    return all + Command{"-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-unused-value",
+    return all + Command{"-Wno-parentheses-equality", "-Wno-self-assign",
+                         "-Wno-tautological-compare", "-Wno-unused-value",
                          "-Wno-constant-logical-operand"};
   return all + Command{"-Wno-unknown-pragmas"};
 }
@@ -125,6 +135,7 @@ std::string Compiler::preprocess(const Source& source, const CompileFlags& flags
       all = all + Command{"-D", "OPWRIGHT_BUILT_FOR=\"" + text + "\""};
     }
   }
+  std::erase(all, "-fsyntax-only");
   all =
       all + flags.preprocessor + Command{"-isystem", compat.string(),
                                          "-isystem", installation_.include_directory().string(),
@@ -138,8 +149,10 @@ Translation Compiler::translate(const Source& source, const CompileFlags& flags)
   Translation translation{source, {.text = preprocess(source, flags)}, code_flags(source, flags)};
   if (source.language != Language::kAscendC) return translation;
   RewriteOptions options{.adds_entry_points = !flags.launch_header_directory.empty()};
-  if (options.adds_entry_points && defines(flags.preprocessor, "HAVE_WORKSPACE")) {
-    options.workspace_from_end = defines(flags.preprocessor, "HAVE_TILING") ? 2 : 1;
+  if (is_clang_)
+    options.constant_initialisation = "__attribute__((require_constant_initialization))";
+  if (options.adds_entry_points && has_flag(flags.preprocessor, "HAVE_WORKSPACE")) {
+    options.workspace_from_end = has_flag(flags.preprocessor, "HAVE_TILING") ? 2 : 1;
   }
   translation.code = rewrite(translation.code.text, options);
   for (const EntryPoint& entry : translation.code.entry_points) {
@@ -160,6 +173,7 @@ void Compiler::compile(const Translation& translation, const fs::path& object) c
   finish(run_captured(program_ + translation.flags + quiet + colours() + language +
                       Command{"-c", code.string(), "-o", object.string()}),
          translation.source.path + " did not compile");
+  if (has_flag(translation.flags, "-S") || has_flag(translation.flags, "-fsyntax-only")) return;
   // Digits, which debuggers take for the suffix of a clone.
   const std::string suffix =
       std::to_string(std::stoull(digest(translation.code.text).substr(16), nullptr, 16));
@@ -177,8 +191,9 @@ void Compiler::link(const Command& arguments, const fs::path& output) const {
                              "-Xlinker",
                              installation_.library_directory().string(),
                              "-pthread"};
-  finish(run_captured(program_ + arguments + libraries + Command{"-o", output.string()}),
-         "linking failed");
+  finish(
+      run_captured(program_ + understood(arguments) + libraries + Command{"-o", output.string()}),
+      "linking failed");
 }
 
 }  // namespace opwright::toolchain

@@ -33,6 +33,7 @@ class Compiler {
   void link(const Command& arguments, const fs::path& output) const;
 
  private:
+  Command understood(Command flags) const;
   Command code_flags(const Source& source, const CompileFlags& flags) const;
   void finish(const Outcome& outcome, const std::string& failure) const;
 

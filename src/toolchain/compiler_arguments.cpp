@@ -105,8 +105,10 @@ class Parser {
   }
 
   bool parse_own_flag() {
-    if (current_ == "-c") {
+    if (is_one_of(current_, {"-c", "-S", "-fsyntax-only"})) {
       result_.goal = std::max(result_.goal, Goal::kObjects);
+      if (current_ != "-c") result_.flags.common.push_back(current_);
+      if (current_ == "-S") result_.object_extension = ".s";
     } else if (is_one_of(current_, {"-E", "-M", "-MM"})) {
       result_.goal = Goal::kPreprocessed;
       if (current_ != "-E") result_.flags.preprocessor.push_back(current_);

@@ -34,6 +34,7 @@ struct CompilerArguments {
 
   Goal goal = Goal::kProgram;
   std::string output;
+  std::string object_extension = ".o";
   std::vector<Source> sources;
   CompileFlags flags;
   std::vector<LinkItem> link_items;

@@ -12,10 +12,10 @@ namespace opwright::toolchain {
 namespace {
 
 // How g++ and clang++ say that a name or a header does not exist.
-constexpr std::string_view kComplaints[] = {"not declared", "not been declared", "not a member",
-                                            "no member",    "undeclared",        "does not name",
-                                            "unknown type", "no template",       "no type named",
-                                            "No such file", "file not found",    "no arguments to"};
+constexpr std::string_view kComplaints[] = {
+    "not declared",   "not been declared", "not a member", "no member",     "undeclared",
+    "does not name",  "unknown type",      "no template",  "no type named", "No such file",
+    "file not found", "no arguments to",   "poisoned"};
 
 std::string without_colours(std::string_view text) {
   std::string plain;
@@ -70,6 +70,9 @@ std::optional<std::string> explain_unsupported(std::string_view compiler_errors,
       return line.find(words, message) != std::string::npos;
     };
     if (std::none_of(std::begin(kComplaints), std::end(kComplaints), complains)) continue;
+    // clang shows a poisoned name only in the source line that follows.
+    if (std::string source; complains("a poisoned identifier") && std::getline(lines, source))
+      line += " " + source;
     const std::string name = first_listed(line.substr(message), names);
     if (name.empty() || !reported.insert(name).second) continue;
     text +=

@@ -38,9 +38,10 @@ void make_objects(const Compiler& compiler, const CompilerArguments& arguments) 
     fail(OW_INVALID_ARGUMENT, "-o cannot go with -c and several sources");
   }
   for (const Source& source : arguments.sources) {
-    const fs::path object = arguments.output.empty()
-                                ? fs::path(source.path).filename().replace_extension(".o")
-                                : fs::path(arguments.output);
+    const fs::path object =
+        arguments.output.empty()
+            ? fs::path(source.path).filename().replace_extension(arguments.object_extension)
+            : fs::path(arguments.output);
     compiler.compile(compiler.translate(source, with_dependency_names(arguments.flags, object)),
                      object);
   }

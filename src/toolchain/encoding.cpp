@@ -36,6 +36,7 @@ std::optional<std::string> repair_encoding(std::string_view source) {
   if (source.starts_with("\xFF\xFE") || source.starts_with("\xFE\xFF"))
     return to_utf8(source, "UTF-16");
   if (!has_backslash_after_high_byte(source) || to_utf8(source, "UTF-8")) return std::nullopt;
+  if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
   return to_utf8(source, "GB18030");
 }
 

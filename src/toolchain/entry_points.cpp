@@ -43,6 +43,7 @@ class HostTypes {
       return fmt::format("::opwright::{}", name);
     }
     for (size_t i = use; i-- > 0;) {
+      if (tokens_[i] == "}" && hides_names(i, use)) i = opening(i);
       if (tokens_[i] != name) continue;
       const Token& before = tokens_[i - 1];
       if (before == "using" && tokens_[i + 1] == "=" && next(";", i) < use)
@@ -58,6 +59,24 @@ class HostTypes {
     return kByAddress;
   }
 
+  size_t opening(size_t close) const {
+    int depth = 0;
+    for (size_t i = close; i > 0; --i) {
+      depth += (tokens_[i] == "}" ? 1 : 0) - (tokens_[i] == "{" ? 1 : 0);
+      if (depth == 0) return i;
+    }
+    return 0;
+  }
+
+  // A class's names need its qualifier, and a function's are gone. A namespace may have been
+  // opened.
+  bool hides_names(size_t close, size_t use) const {
+    const size_t open = opening(close);
+    if (tokens_[use - 1] == ":" && tokens_[open - 1] == tokens_[use - 3].text) return false;
+    if (tokens_[open - 1].kind == Token::Kind::kLiteral) return false;
+    return tokens_[open - 1] != "namespace" && tokens_[open - 2] != "namespace";
+  }
+
   size_t next(std::string_view symbol, size_t from) const {
     while (from < tokens_.size() && tokens_[from] != symbol) ++from;
     return from;
@@ -65,10 +84,7 @@ class HostTypes {
 
   // Stops at `typedef`, and steps over one body in braces.
   size_t statement_start(size_t last) const {
-    size_t i = last;
-    if (tokens_[i - 1] == "}") {
-      while (i > 0 && (tokens_[i] != "{" || tokens_.closing(i) != last - 1)) --i;
-    }
+    size_t i = tokens_[last - 1] == "}" ? opening(last - 1) : last;
     while (i > 0 && tokens_[i] != "typedef" && tokens_[i - 1] != ";" && tokens_[i - 1] != "{") --i;
     return i;
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <sstream>
-#include <vector>
 
 #include "base/error.h"
 #include "toolchain/process.h"
@@ -11,20 +10,22 @@
 namespace opwright::toolchain {
 namespace {
 
-// The namespaces, classes and name of a mangled symbol, as far as its first template arguments.
-std::vector<std::string_view> leading_names(std::string_view symbol) {
-  std::vector<std::string_view> names;
-  if (!symbol.starts_with("_Z")) return names;
-  symbol.remove_prefix(std::min(symbol.find_first_not_of("_ZNKLTV"), symbol.size()));
-  while (true) {
+// Follows a mangled symbol's qualified name as far as its first template arguments. Statics, their
+// guards and virtual tables count under what they belong to.
+bool belongs_to(std::string_view symbol,
+                const std::set<std::string, std::less<>>& qualified_names) {
+  if (!symbol.starts_with("_Z")) return false;
+  symbol.remove_prefix(std::min(symbol.find_first_not_of("_ZNKLTVG"), symbol.size()));
+  for (std::string name; !qualified_names.contains(name);) {
     size_t length = 0;
     const auto [rest, error] =
         std::from_chars(symbol.data(), symbol.data() + symbol.size(), length);
-    if (error != std::errc()) return names;
+    if (error != std::errc()) return false;
     symbol.remove_prefix(rest - symbol.data());
-    names.push_back(symbol.substr(0, length));
-    symbol.remove_prefix(names.back().size());
+    name += fmt::format("::{}", symbol.substr(0, length));
+    symbol.remove_prefix(std::min(length, symbol.size()));
   }
+  return true;
 }
 
 std::string output_of(const Command& command) {
@@ -47,11 +48,7 @@ void make_device_symbols_private(const fs::path& object,
     std::istringstream(line) >> symbol >> type;
     // Weak or unique definitions, and the names of their section groups.
     if (std::string_view("WVun").find(type) == std::string_view::npos) continue;
-    const auto names = leading_names(symbol);
-    if (std::any_of(names.begin(), names.end(),
-                    [&](std::string_view name) { return device_names.contains(name); })) {
-      renames += fmt::format("{0} {0}.{1}\n", symbol, suffix);
-    }
+    if (belongs_to(symbol, device_names)) renames += fmt::format("{0} {0}.{1}\n", symbol, suffix);
   }
   if (renames.empty()) return;
   const TemporaryDirectory scratch;

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "toolchain/declarator.h"
+#include "toolchain/scopes.h"
+#include "toolchain/shared_state.h"
 
 namespace opwright::toolchain {
 namespace {
@@ -19,13 +21,13 @@ class Rewriter {
   Rewritten run() {
     for (size_t i = 0; i < tokens_.size(); ++i) {
       const Token& token = tokens_[i];
-      if (token == "{") scopes_.push_back(class_opened_at(i));
-      if (token == "}" && !scopes_.empty()) scopes_.pop_back();
+      scopes_.follow(i);
       if (token == "[") rewrite_device_mark(i);
       if (token == "__global__") rewrite_kernel(i);
       if (token == kShapeMark) blank(i, tokens_.closing(i + 1) + 1);
       if (spells(i, "<<<") && tokens_[i - 1] != "operator") rewrite_launch(i);
     }
+    refuse_shared_writes(tokens_, device_bodies_);
     result_.text = edited_text();
     return std::move(result_);
   }
@@ -54,16 +56,6 @@ class Rewriter {
       copied = token.offset + token.text.size();
     }
     return text.append(text_.substr(copied));
-  }
-
-  // Empty if the brace opens something else.
-  std::string_view class_opened_at(size_t brace) const {
-    for (size_t i = brace; i-- > 0;) {
-      const Token& token = tokens_[i];
-      if (token == ";" || token == "{" || token == "}" || token == ")") break;
-      if (token == "class" || token == "struct") return tokens_[i + 1].text;
-    }
-    return {};
   }
 
   void rewrite_launch(size_t open) {
@@ -103,8 +95,12 @@ class Rewriter {
 
     const auto function = parse_declarator(tokens_, close);
     if (!function || is_kernel(*function)) return;
-    result_.device_names.emplace(tokens_[function->name].text);
-    if (!scopes_.empty() && !scopes_.back().empty()) result_.device_names.emplace(scopes_.back());
+    if (scopes_.is_in_class()) {
+      result_.device_names.insert(scopes_.path());
+    } else if (tokens_[function->name - 1] != ":") {
+      result_.device_names.insert(
+          fmt::format("{}::{}", scopes_.path(), tokens_[function->name].text));
+    }
     if (function->body) rewrite_device_body(*function->body);
   }
 
@@ -118,34 +114,27 @@ class Rewriter {
   bool is_kernel(const Declarator& function) const { return has_specifier(function, "__global__"); }
 
   void rewrite_device_body(size_t open) {
+    device_bodies_.push_back(open);
     const size_t close = tokens_.closing(open);
     for (size_t i = open; i < close; ++i) {
-      if (tokens_[i] == "static") refuse_mutable_static(i);
-      // The C library's printf knows no half, and no order among cores.
-      const Token& before = tokens_[i - 1];
-      if (tokens_[i] == "printf" && tokens_[i + 1] == "(" && before != ":" && before != "." &&
-          before != ">") {
-        edits_[i] = "::AscendC::printf";
+      if (tokens_[i] == "static" &&
+          check_local_static(tokens_, i) == LocalStatic::kMustBeConstant) {
+        edits_[i] = options_.constant_initialisation + " static";
       }
+      // The C library's printf knows no half, and no order among cores.
+      const bool is_qualified = spells(i - 2, "::") || spells(i - 2, "->") || tokens_[i - 1] == ".";
+      if (tokens_[i] == "printf" && tokens_[i + 1] == "(" && !is_qualified)
+        edits_[i] = " ::AscendC::printf";
+      if (tokens_[i] == "if" && tokens_[i + 1] == "constexpr" && asks_core_type(i + 2))
+        blank(i + 1, i + 2);
     }
   }
 
-  // On the chip each core has its own, and here all would share one.
-  void refuse_mutable_static(size_t keyword) const {
-    size_t end = keyword;
-    for (size_t i = keyword - 1; end == keyword && i < tokens_.size(); ++i) {
-      if (tokens_[i] == "const" || tokens_[i] == "constexpr") return;
-      if (i > keyword && tokens_[i] == "<") i = tokens_.closing_angle(i);
-      if (i > keyword && tokens_[i].text.find_first_of("=;({[") == 0 && tokens_[i + 1] != "aicore")
-        end = i;
-    }
-    const bool is_function = tokens_[end] == "(" && tokens_[tokens_.closing(end) + 1] == "{";
-    if (is_function) return;
-    fail(OW_UNSUPPORTED,
-         "{}: the static variable '{}' is not supported in device code, since all cores would "
-         "share it. Make it "
-         "constexpr, or a member of the kernel's class",
-         tokens_.location(keyword), tokens_[end - 1].text);
+  // The chip has a binary for each kind of core. Here there is one, and it asks at run time.
+  bool asks_core_type(size_t open) const {
+    const std::string condition = tokens_.spelling(open, tokens_.closing(open));
+    return condition.find("g_coreType") != std::string::npos ||
+           condition.find("ow_core()") != std::string::npos;
   }
 
   void rewrite_kernel(size_t keyword) {
@@ -191,7 +180,8 @@ class Rewriter {
   Tokens tokens_;
   RewriteOptions options_;
   std::map<size_t, std::string> edits_;  // by token
-  std::vector<std::string_view> scopes_;
+  Scopes scopes_{tokens_};
+  std::vector<size_t> device_bodies_;
   Rewritten result_;
 };
 

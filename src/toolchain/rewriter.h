@@ -22,12 +22,14 @@ struct RewriteOptions {
   // Where the workspace is among each kernel's parameters, counted from 1 at the end; 0 for none.
   // The kernel then gets only the user's part of it.
   size_t workspace_from_end = 0;
+  // How the compiler spells constinit before C++20.
+  std::string constant_initialisation = "__constinit";
 };
 
 struct Rewritten {
   std::string text;
   std::vector<EntryPoint> entry_points;
-  // The functions that are marked __aicore__, and their classes.
+  // The free functions that are marked __aicore__, and the classes with such members, as "::a::b".
   std::set<std::string, std::less<>> device_names;
 };
 

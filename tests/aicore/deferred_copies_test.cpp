@@ -99,6 +99,7 @@ TEST_P(DeferredCopies, AreInvisible) {
         if (choice < 6) copy();
         if (choice >= 6 && choice < 9) compute();
         if (choice == 9) touch_scalars();
+        if (random().one_in(2)) core().deferred().retire(real() + any_address(), 4096);
       }
       core().publish();
       ASSERT_TRUE(agree(OW_UINT8));

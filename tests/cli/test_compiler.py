@@ -84,6 +84,7 @@ def test_a_refused_type_gives_one_short_error(workspace, call, cause):
         ("AscendC::MmadParams p; p.m = 1;", "", "does not support MmadParams"),
         ("", '#include "register/op_def_registry.h"', "does not support register/op_def"),
         ("static int calls; ++calls;", "", "static variable 'calls'"),
+        ("total += 1;", "int total;", "static variable 'total'"),
     ],
 )
 def test_what_is_unsupported_is_named(workspace, body, declarations, cause):
@@ -99,6 +100,7 @@ ENCODINGS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "gbk": lambda text: text.encode("gbk"),
     "gbk-crlf": lambda text: text.replace("\n", "\r\n").encode("gbk"),
+    "gbk-bom": lambda text: b"\xef\xbb\xbf" + text.encode("gbk"),
     "utf-16": lambda text: text.encode("utf-16"),
 }
 
@@ -136,6 +138,33 @@ def test_two_sources_keep_their_own_class_of_one_name(workspace):
     assert workspace.shell("bisheng -O0 a.asc b.asc main.asc -o app && ./app").stdout == "4 9 "
 
 
+def test_host_code_may_share_names_with_device_code(workspace):
+    header = """#include "kernel_operator.h"
+        struct Index { __aicore__ static int Get() { return 1; } };
+        struct Config { static int& Get() { static int value = Index::Get(); return value; } };
+        template <typename T> T Get();"""
+    other = "template <typename T> T Get() { return ++Config::Get(); } template int Get<int>();"
+    main = "int main() { Config::Get() = 4; return Get<int>(); }"
+    start = '#include "shared.h"\n'
+    workspace.write({"shared.h": header, "other.asc": start + other, "main.asc": start + main})
+    workspace.shell("bisheng -O0 other.asc main.asc -o app && ./app", status=5)
+
+
+def test_macros_and_guards_that_projects_use(workspace):
+    body = '#ifdef __DAV_C220_VEC__\nprintf("%d", M * N + K + V + S + B);\n#endif'
+    flags = [f"-D{name}=2" for name in "MNKVSB"]
+    assert workspace.run_source(program(body), *flags).stdout == "12"
+    cube = workspace.run_source(program("#ifdef __DAV_C220_CUBE__\n#endif"), status=4)
+    assert "__DAV_C220_CUBE__" in cube.stderr
+
+
+def test_what_cores_could_not_keep_apart_does_not_compile(workspace):
+    source = program("static const int own = AscendC::GetBlockIdx(); (void)own;")
+    assert "own" in workspace.run_source(source, status=2).stderr
+    owner = "#include <vector>\n__global__ void k(std::vector<int> v) { (void)v.size(); }"
+    assert "copied as bytes" in workspace.run_source(owner, status=2).stderr
+
+
 @pytest.mark.parametrize(
     "script",
     [
@@ -146,6 +175,8 @@ def test_two_sources_keep_their_own_class_of_one_name(workspace):
         "$CXX -std=c++11 -D_GLIBCXX_USE_CXX11_ABI=0 -Wall -Wextra -Wpedantic -Werror main.cpp "
         "-I$ASCEND_HOME_PATH/include -L$ASCEND_HOME_PATH/lib64 -L. -lscale -lascendcl "
         "-Wl,-rpath,. -o app",
+        "bisheng -xasc -fsyntax-only -ferror-limit=5 scale.cpp && bisheng -xasc -S scale.cpp && "
+        "grep -q ow_mul scale.s && "
         "ccec -xcce -MD -c scale.cpp && grep -q scale.h scale.d && "
         "ccec --cce-build-static-lib scale.o -o libscale.a && "
         "ccec --cce-fatobj-link main.cpp libscale.a -o app",

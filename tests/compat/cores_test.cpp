@@ -177,6 +177,10 @@ TEST(Printing, KnowsItsArgumentsTypes) {
             "1099511627776 (missing)");
 }
 
+TEST(Printing, NarrowsIntegersAsCDoes) {
+  EXPECT_EQ(output_of([] { AscendC::printf("%d %hhx %hd", UINT32_MAX, -1, 65535); }), "-1 ff -1");
+}
+
 TEST(Printing, DumpsTensors) {
   EXPECT_EQ(
       output_of([] {

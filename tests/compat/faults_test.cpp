@@ -121,6 +121,14 @@ TEST_F(Faults, GlobalMemoryForgivesATileButNoMore) {
               HasSubstr("32 bytes at offset 4194304 of a device allocation of 32"));
 }
 
+TEST_F(Faults, AWriteToHostMemory) {
+  float host[8] = {};
+  GlobalTensor<float> tensor;
+  tensor.SetGlobalBuffer(host, 8);
+  EXPECT_THAT(failure_of([&] { DataCopy(tensor, raw_tile<float>(), 256); }),
+              HasSubstr("in no device allocation"));
+}
+
 TEST_F(Faults, QueuesThatWouldHang) {
   const auto with_queue = [](void (*use)(TQue<TPosition::VECIN, 1>&)) {
     return failure_of([use] {
@@ -171,6 +179,33 @@ TEST_F(Faults, PollingThatNobodyEnds) {
                   },
                   4),
               HasSubstr("cores 0-3 waiting in a loop that polls"));
+}
+
+TEST_F(Faults, PollingThatPostsTheSameFlagAgain) {
+  const DeviceArray<int32_t> flags(Numbers(32));
+  const auto barrier_of_three = [&] {
+    do {
+      raw_tile<int32_t>().SetValue(0, 1);
+      DataCopy(flags.tensor()[8 * GetBlockIdx()], raw_tile<int32_t>(), 8);
+      flags.tensor().SetValue(24 + GetBlockIdx(), 1);
+    } while (flags.tensor().GetValue(16) == 0);
+  };
+  EXPECT_THAT(failure_of(barrier_of_three, 2), HasSubstr("deadlock"));
+}
+
+TEST_F(Faults, LongScalarLoopsAreNeitherPollsNorStalls) {
+  constexpr int64_t kPastTheWatchdog = 65'000'000;  // cycles
+  const DeviceArray<int32_t> table(Numbers(16, 1));
+  run(
+      [&] {
+        const auto local = raw_tile<int32_t>();
+        const int64_t end = GetSystemCycle() + kPastTheWatchdog;
+        for (int32_t i = 0; GetSystemCycle() < end; ++i) {
+          if (GetBlockIdx() == 0) local.SetValue(0, i * table.tensor().GetValue(i % 16));
+          local.GetValue(i % 8);
+        }
+      },
+      2);
 }
 
 TEST_F(Faults, ASpinOnARawPointerMeetsTheWatchdog) {

@@ -65,6 +65,33 @@ TEST(DataCopy, ATileKeepsItsValuesWhenItsSourceChanges) {
   });
 }
 
+TEST(DataCopy, ATileKeepsItsValuesAgainstARawStoreAndAnotherCore) {
+  const DeviceArray<float> data(Numbers(256, 1));
+  const DeviceArray<float> signals(Numbers(512));
+  run(
+      [&] {
+        const auto local = tile<float>();
+        if (GetBlockIdx() == 1) {
+          while (signals.tensor().GetValue(0) == 0) {
+          }
+          Fill(data.tensor(), 256, 7);
+          return signals.tensor().SetValue(256, 1);
+        }
+        DataCopy(local, data.tensor(), 256);
+        SetFlag<HardEvent::V_S>(0);
+        WaitFlag<HardEvent::V_S>(0);
+        data.data()[0] = 2;
+        EXPECT_EQ(local.GetValue(0), 1);
+
+        DataCopy(local, data.tensor(), 256);
+        DataCopy(signals.tensor(), tile<float>({}, 1), 256);
+        while (signals.tensor().GetValue(256) == 0) {
+        }
+        EXPECT_EQ(local.GetValue(0), 2);
+      },
+      2);
+}
+
 template <typename T>
 void expect_atomic_sums() {
   const DeviceArray<T> total(Numbers(4096, 1));

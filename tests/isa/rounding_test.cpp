@@ -110,6 +110,17 @@ TEST(Rounding, Int64SaturatesAtItsEnds) {
   EXPECT_EQ(from(-INFINITY), INT64_MIN);
 }
 
+TEST(ShortFloat, HasLimitsAndTheUsualOperators) {
+  using Half = std::numeric_limits<half>;
+  EXPECT_TRUE(Half::max() == 65504 && Half::lowest() == -65504 && Half::min() == 0x1p-14F);
+  EXPECT_TRUE(Half::epsilon() == 0x1p-10F && std::isinf(Half::infinity()) &&
+              Half::max_exponent == 16);
+  EXPECT_EQ(std::numeric_limits<bfloat16>::max(), 0x1.fep127F);
+  half value = -2.75;
+  EXPECT_EQ(abs(value++), 2.75F);
+  EXPECT_EQ(static_cast<float>(*static_cast<volatile half*>(&value)), -1.75F);
+}
+
 TEST(ShortFloat, ActsAsANumber) {
   constexpr half kOne = 1;
   static_assert(kOne.bits == 0x3C00 && sizeof(half) == 2 && std::is_trivial_v<half>);

@@ -113,12 +113,38 @@ TEST(Rewriter, RefusesMutableStaticsInDeviceCodeOnly) {
               "struct S { static [aicore] int g(); static int count; };"));
 }
 
+TEST(Rewriter, RefusesWritesToGlobalsUnlessTheNameMayMeanAnother) {
+  for (const char* text :
+       {"int calls; [aicore] void f() { calls = 1; }",
+        "namespace n { static int calls[4]; } [aicore] void f() { n::calls[1] += 2; }",
+        "struct S { static inline int calls = 0; [aicore] void f() { ++calls; } };"}) {
+    EXPECT_THAT([&] { rewrite(text); }, ThrowsMessage<Error>(HasSubstr("static variable 'calls'")));
+  }
+  EXPECT_NO_THROW(rewrite(
+      "int a, b; int c; int d; int e; int g; struct S { int c; [aicore] void f(int* d) {"
+      "float x, a = 0; c = 1; d[0] = 2; s.e = 3; if (g == 1) x = g; } }; void host() { g = 1; }"));
+}
+
+TEST(Rewriter, DeviceCodeGetsItsOwnPrintfAndAsksItsCoreTypeAtRunTime) {
+  EXPECT_EQ(rewritten("[aicore] void f() { case 1: printf(a); std::printf(b); if constexpr "
+                      "(g_coreType == AIV) {} }"),
+            "voidf(){case1:::AscendC::printf(a);std::printf(b);if(g_coreType==AIV){}}");
+}
+
+TEST(EntryPoint, ResolvesAnAliasInItsOwnScope) {
+  const Rewritten result = rewrite(
+      "using D = float; struct A { using D = int; }; struct B { typedef short D; };"
+      "__global__ void k(D x, A::D y) {}",
+      {.adds_entry_points = true});
+  EXPECT_THAT(result.entry_points.at(0).header(), HasSubstr("float argument0, int argument1"));
+}
+
 TEST(Rewriter, CollectsDeviceFunctionsAndTheirClasses) {
   EXPECT_THAT(rewrite("template <class T> class A : public B<T> { [aicore] inline void run() {} };"
                       "struct Host { void f(); }; namespace n { [aicore] T<int> helper(int); }"
                       "__global__ [aicore] void k() {}")
                   .device_names,
-              ElementsAre("A", "helper", "run"));
+              ElementsAre("::A", "::n::helper"));
 }
 
 TEST(EntryPoint, PassesPointersNumbersAndStructuresAsHostCodeExpects) {

@@ -18,6 +18,8 @@ Parameter from_host(Given given) {
     __builtin_memcpy(static_cast<void*>(&value), given, sizeof value);
     return value;
   } else {
+    static_assert(std::is_same_v<Parameter, Given> || std::is_enum_v<Parameter>,
+                  "opwright misread the type of a kernel's parameter. Write it without an alias.");
     return static_cast<Parameter>(given);
   }
 }

@@ -137,6 +137,7 @@ class Queue {
     announce(OW_QUEUE_RELEASE, span);
     if (is_taken == nullptr) return;
     *is_taken = false;
+    ow_chip_retire(&span);
     // Some never take their tensor out of the queue again.
     for (uint32_t place = queued_; place-- > 0;) {
       if (entries_[place].is_taken == is_taken) remove(place);
@@ -171,6 +172,10 @@ class Queue {
   Entry entries_[kMaxBuffers];
 };
 
+constexpr AscendC::TPosition on_chip(AscendC::TPosition preferred, AscendC::TPosition other) {
+  return preferred == AscendC::TPosition::GM ? other : preferred;
+}
+
 // The pipe that fills a position, and the one that drains it.
 constexpr ow_pipe pipe_into(AscendC::TPosition position) {
   const ow_memory memory = memory_of(position);
@@ -194,11 +199,11 @@ namespace AscendC {
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind : public lowering::Queue {
  public:
-  static constexpr TPosition kPosition = kFrom == TPosition::GM ? kTo : kFrom;
+  static constexpr TPosition kPosition = lowering::on_chip(kFrom, kTo);
 
   TQueBind()
       : Queue(kPosition, lowering::pipe_into(kPosition),
-              lowering::pipe_out_of(kTo == TPosition::GM ? kFrom : kTo), kDepth) {}
+              lowering::pipe_out_of(lowering::on_chip(kTo, kFrom)), kDepth) {}
 };
 
 template <TPosition kPosition, int32_t kDepth, auto kMask = 0>

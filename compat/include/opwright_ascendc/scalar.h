@@ -54,31 +54,37 @@ int64_t ScalarGetSFFValue(uint64_t value) {
 }  // namespace AscendC
 
 // The compiler's built-in functions. The empty pack lets any other function of the same name win.
-template <typename A, typename B, typename... None, typename = decltype(+A() * +B())>
-constexpr std::common_type_t<A, B> min(A a, B b, None... /*none*/) {
-  using Common = std::common_type_t<A, B>;
+#define OW_BUILT_IN(condition) \
+  typename... None, typename = std::enable_if_t < sizeof...(None) == 0 && (condition) >
+
+template <typename First, typename Second, OW_BUILT_IN(sizeof(+First() * +Second()) != 0)>
+constexpr std::common_type_t<First, Second> min(First a, Second b, None... /*none*/) {
+  using Common = std::common_type_t<First, Second>;
   return static_cast<Common>(b) < static_cast<Common>(a) ? b : a;
 }
 
-template <typename A, typename B, typename... None, typename = decltype(+A() * +B())>
-constexpr std::common_type_t<A, B> max(A a, B b, None... /*none*/) {
-  using Common = std::common_type_t<A, B>;
+template <typename First, typename Second, OW_BUILT_IN(sizeof(+First() * +Second()) != 0)>
+constexpr std::common_type_t<First, Second> max(First a, Second b, None... /*none*/) {
+  using Common = std::common_type_t<First, Second>;
   return static_cast<Common>(a) < static_cast<Common>(b) ? b : a;
 }
 
-template <typename T, typename... None, typename = std::enable_if_t<std::is_signed_v<T>>>
+template <typename T, OW_BUILT_IN(std::is_signed_v<T>)>
 constexpr T abs(T value, None... /*none*/) {
   return value <= 0 ? 0 - value : value;
 }
 
-template <typename T, typename... None, typename = std::enable_if_t<std::is_same_v<T, float>>>
+template <typename T, OW_BUILT_IN((std::is_same_v<T, float>))>
 T sqrt(T value, None... /*none*/) {
   return __builtin_sqrtf(value);
 }
+
+#undef OW_BUILT_IN
 
 namespace AscendC::Std {
 using ::abs;
 using ::max;
 using ::min;
 using ::sqrt;
+using opwright::abs;
 }  // namespace AscendC::Std

@@ -7,22 +7,20 @@ namespace AscendC {
 
 using TEventID = int8_t;
 
-#define OW_EVENT(from, to) from##_##to = OW_PIPE_##from * 8 + OW_PIPE_##to
-#define OW_EVENTS_FROM(from)                                                     \
-  OW_EVENT(from, S), OW_EVENT(from, V), OW_EVENT(from, M), OW_EVENT(from, MTE1), \
-      OW_EVENT(from, MTE2), OW_EVENT(from, MTE3), OW_EVENT(from, FIX)
+// `from` ends in an underscore, so that a user's macro M or V leaves it alone.
+#define OW_EVENTS_FROM(from, pipe) \
+  from##S = 8 * pipe, from##V, from##M, from##MTE1, from##MTE2, from##MTE3, from##FIX
 enum class HardEvent : uint8_t {
-  OW_EVENTS_FROM(S),
-  OW_EVENTS_FROM(V),
-  OW_EVENTS_FROM(M),
-  OW_EVENTS_FROM(MTE1),
-  OW_EVENTS_FROM(MTE2),
-  OW_EVENTS_FROM(MTE3),
-  OW_EVENTS_FROM(FIX),
+  OW_EVENTS_FROM(S_, OW_PIPE_S),
+  OW_EVENTS_FROM(V_, OW_PIPE_V),
+  OW_EVENTS_FROM(M_, OW_PIPE_M),
+  OW_EVENTS_FROM(MTE1_, OW_PIPE_MTE1),
+  OW_EVENTS_FROM(MTE2_, OW_PIPE_MTE2),
+  OW_EVENTS_FROM(MTE3_, OW_PIPE_MTE3),
+  OW_EVENTS_FROM(FIX_, OW_PIPE_FIX),
   MAX
 };
 #undef OW_EVENTS_FROM
-#undef OW_EVENT
 
 template <HardEvent kEvent>
 void SetFlag(int32_t id) {

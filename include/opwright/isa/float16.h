@@ -2,6 +2,7 @@
 // C++11. Two of a kind give that kind; with any other number they act as float.
 #pragma once
 
+#include <limits>
 #include <type_traits>
 
 #include "opwright/isa/rounding.h"
@@ -43,6 +44,7 @@ struct ShortFloat {
   static OW_CONSTEXPR Self from_bits(uint16_t bits) { return bit_cast<Self>(bits); }
 
   OW_CONSTEXPR operator float() const { return widen(bits, Encoding()); }
+  operator float() const volatile { return widen(bits, Encoding()); }
   OW_CONSTEXPR Self operator-() const { return from_bits(static_cast<uint16_t>(bits ^ 0x8000U)); }
   OW_CONSTEXPR Self& operator+=(float other) { return assign(*this + other); }
   OW_CONSTEXPR Self& operator-=(float other) { return assign(*this - other); }
@@ -51,10 +53,40 @@ struct ShortFloat {
   OW_CONSTEXPR Self& operator++() { return *this += 1; }
   OW_CONSTEXPR Self& operator--() { return *this -= 1; }
 
+  OW_CONSTEXPR Self operator++(int) { return replace(*this + 1); }
+  OW_CONSTEXPR Self operator--(int) { return replace(*this - 1); }
+
   uint16_t bits;
 
  private:
+  OW_CONSTEXPR Self replace(float value) {
+    const Self old = from_bits(bits);
+    assign(value);
+    return old;
+  }
+
   OW_CONSTEXPR Self& assign(float value) { return static_cast<Self&>(*this) = Self(value); }
+};
+
+// kOne is the bits of 1.0.
+template <typename T, int kFractionBits, uint16_t kOne>
+struct ShortFloatLimits : std::numeric_limits<float> {
+  static constexpr int digits = kFractionBits + 1;
+  static constexpr int digits10 = kFractionBits * 3 / 10;
+  static constexpr int max_digits10 = digits * 3 / 10 + 2;
+  static constexpr int max_exponent = (kOne >> kFractionBits) + 1;
+  static constexpr int min_exponent = 3 - max_exponent;
+  static constexpr int max_exponent10 = max_exponent * 3 / 10;
+  static constexpr int min_exponent10 = (min_exponent - 1) * 3 / 10;
+
+  static OW_CONSTEXPR T infinity() { return T::from_bits(kOne | 0x4000); }
+  static OW_CONSTEXPR T quiet_NaN() { return T::from_bits(0x7FFF); }
+  static OW_CONSTEXPR T signaling_NaN() { return T::from_bits(kOne | 0x4001); }
+  static OW_CONSTEXPR T max() { return T::from_bits((kOne | 0x4000) - 1); }
+  static OW_CONSTEXPR T lowest() { return -max(); }
+  static OW_CONSTEXPR T min() { return T::from_bits(1 << kFractionBits); }
+  static OW_CONSTEXPR T denorm_min() { return T::from_bits(1); }
+  static OW_CONSTEXPR T epsilon() { return T::from_bits(kOne - (kFractionBits << kFractionBits)); }
 };
 
 }  // namespace isa
@@ -78,4 +110,15 @@ OW_SHORT_FLOAT_OPERATOR(*)
 OW_SHORT_FLOAT_OPERATOR(/)
 #undef OW_SHORT_FLOAT_OPERATOR
 
+// Found by argument, ahead of the C library's abs, which would make an integer of it.
+OW_CONSTEXPR half abs(half value) { return half::from_bits(value.bits & 0x7FFF); }
+OW_CONSTEXPR bfloat16 abs(bfloat16 value) { return bfloat16::from_bits(value.bits & 0x7FFF); }
+
 }  // namespace opwright
+
+template <>
+struct std::numeric_limits<opwright::half>
+    : opwright::isa::ShortFloatLimits<opwright::half, 10, 0x3C00> {};
+template <>
+struct std::numeric_limits<opwright::bfloat16>
+    : opwright::isa::ShortFloatLimits<opwright::bfloat16, 7, 0x3F80> {};

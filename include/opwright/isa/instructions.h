@@ -60,6 +60,9 @@ OW_API void ow_chip_span(ow_span* span, ow_memory memory, uint64_t offset, uint6
 // The span of a raw pointer into any memory.
 OW_API void ow_chip_locate(ow_span* span, const void* pointer);
 
+// A queue has its buffer back.
+OW_API void ow_chip_retire(const ow_span* buffer);
+
 // Queues live in the kernel. It announces their steps while ow_observed is not zero.
 OW_API int ow_observed;
 OW_API void ow_announce_queue(const ow_queue_step* step);
