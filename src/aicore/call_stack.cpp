@@ -1,7 +1,7 @@
 #include "aicore/call_stack.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unwind.h>
 
 #include <mutex>

@@ -1,6 +1,6 @@
 #include "aicore/core_layout.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace opwright::aicore {
 namespace {

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "opwright/status.h"
 
@@ -26,7 +27,7 @@ class Error : public std::runtime_error {
 template <typename... Args>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(ow_status status, fmt::format_string<Args...> text,
                                                  Args... args) {
-  throw Error(status, fmt::vformat(text, fmt::make_format_args(args...)));
+  throw Error(status, fmt::format(text, std::move(args)...));
 }
 
 // Throws "cannot <action>: <errno's text>".

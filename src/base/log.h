@@ -1,7 +1,7 @@
 // The log obeys ASCEND_GLOBAL_LOG_LEVEL and ASCEND_SLOG_PRINT_TO_STDOUT. Thread-safe.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 
@@ -15,7 +15,7 @@ void write_log(ow_log_level level, std::string_view message);
 
 template <typename... Args>
 void log(ow_log_level level, fmt::format_string<const Args&...> text, const Args&... args) {
-  if (is_logged(level)) write_log(level, fmt::vformat(text, fmt::make_format_args(args...)));
+  if (is_logged(level)) write_log(level, fmt::format(text, args...));
 }
 
 }  // namespace opwright

@@ -1,6 +1,6 @@
 #include "toolchain/scopes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace opwright::toolchain {
 

@@ -1,6 +1,6 @@
 #include "toolchain/tokenizer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
