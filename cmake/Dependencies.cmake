@@ -8,6 +8,7 @@ macro(opwright_require package debian_name)
 endmacro()
 
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
 opwright_require(hwy libhwy-dev 1.0 CONFIG)
 opwright_require(Boost libboost-context-dev CONFIG COMPONENTS context)
 opwright_require(fmt libfmt-dev CONFIG)

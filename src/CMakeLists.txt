@@ -13,7 +13,7 @@ opwright_layer(base opwright_isa fmt::fmt Threads::Threads)
 opwright_layer(simd opwright_base hwy::hwy)
 opwright_layer(device opwright_base)
 opwright_layer(aicore opwright_simd opwright_device Boost::context opwright_backtrace ${CMAKE_DL_LIBS} rt)
-opwright_layer(toolchain opwright_base nlohmann_json::nlohmann_json)
+opwright_layer(toolchain opwright_base nlohmann_json::nlohmann_json Iconv::Iconv)
 
 # One target for each vector width, of fixed length, and a portable one.
 target_compile_definitions(

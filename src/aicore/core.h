@@ -123,6 +123,7 @@ class Core {
     is_released_ = [](const void* context) { return (*static_cast<const Predicate*>(context))(); };
     wait_context_ = &is_released;
     while (!is_released()) suspend(State::kWaiting, call);
+    wait_context_ = nullptr;
   }
 
   // Call inside a catch block, and stop() after it. `instruction` may be null.

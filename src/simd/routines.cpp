@@ -56,10 +56,7 @@ const Routines& routines_for(const std::string& target) {
   for (const int64_t candidate : available_targets()) {
     if (name_of(candidate) != target) continue;
     const auto [entry, is_new] = tables->try_emplace(target);
-    if (is_new) {
-      entry->second.target = entry->first.c_str();
-      fill(entry->second, candidate);
-    }
+    if (is_new) fill(entry->second, candidate);
     return entry->second;
   }
   fail(OW_INVALID_ARGUMENT, "OPWRIGHT_SIMD is '{}', but this CPU runs only {}", target,
@@ -67,13 +64,12 @@ const Routines& routines_for(const std::string& target) {
 }
 
 const Routines& routines() {
-  static const Routines& chosen = []() -> const Routines& {
-    const Routines& table =
-        routines_for(text_setting("OPWRIGHT_SIMD").value_or(supported_targets().front()));
-    log(OW_LOG_INFO, "vector instructions run on {}", table.target);
-    return table;
+  static const Routines* const chosen = [] {
+    const std::string target = text_setting("OPWRIGHT_SIMD").value_or(supported_targets().front());
+    log(OW_LOG_INFO, "vector instructions run on {}", target);
+    return &routines_for(target);
   }();
-  return chosen;
+  return *chosen;
 }
 
 }  // namespace opwright::simd

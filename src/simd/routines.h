@@ -41,7 +41,6 @@ using Stream = void (*)(void* dst, const void* src, size_t bytes, const Lookahea
 
 // One instruction set's routines. A null entry has no fast form: use the reference.
 struct Routines {
-  const char* target;
   Map map[OW_OP_COUNT][OW_TYPE_COUNT][kSecondCount];
   Map mul_add_half_to_float[kSecondCount];
   Map iota[OW_TYPE_COUNT];                                       // *a + *b * index

@@ -1,6 +1,7 @@
 // Holds our own exp and ln to the C library's, in double precision, on every target.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
