@@ -4,6 +4,8 @@ channels:
   - conda-forge
 dependencies:
   - cxx-compiler
+  # The tests use clang++ too, and it must share the C++ library of the compiler above.
+  - clangxx
   - cmake>=3.21
   - ninja
   - make

@@ -49,6 +49,10 @@ bool has_flag(const Command& flags, const std::string& name) {
   });
 }
 
+bool stops_before_object(const std::string& flag) {
+  return flag == "-S" || flag == "-fsyntax-only";
+}
+
 // Ascend C is C++17, whatever the project asks of its host code.
 bool names_old_standard(std::string_view flag) {
   return flag.starts_with("-std=") &&
@@ -135,14 +139,14 @@ std::string Compiler::preprocess(const Source& source, const CompileFlags& flags
       all = all + Command{"-D", "OPWRIGHT_BUILT_FOR=\"" + text + "\""};
     }
   }
-  std::erase(all, "-fsyntax-only");
+  std::erase_if(all, stops_before_object);
   all =
       all + flags.preprocessor + Command{"-isystem", compat.string(),
                                          "-isystem", installation_.include_directory().string(),
                                          "-x",       source.language == Language::kC ? "c" : "c++"};
   Outcome outcome = toolchain::preprocess(program_, all, source.path);
   finish(outcome, source.path + " did not compile");
-  return std::move(outcome.output);
+  return with_plain_file_names(outcome.output);
 }
 
 Translation Compiler::translate(const Source& source, const CompileFlags& flags) const {
@@ -173,7 +177,7 @@ void Compiler::compile(const Translation& translation, const fs::path& object) c
   finish(run_captured(program_ + translation.flags + quiet + colours() + language +
                       Command{"-c", code.string(), "-o", object.string()}),
          translation.source.path + " did not compile");
-  if (has_flag(translation.flags, "-S") || has_flag(translation.flags, "-fsyntax-only")) return;
+  if (std::any_of(translation.flags.begin(), translation.flags.end(), stops_before_object)) return;
   // Digits, which debuggers take for the suffix of a clone.
   const std::string suffix =
       std::to_string(std::stoull(digest(translation.code.text).substr(16), nullptr, 16));

@@ -38,6 +38,27 @@ std::string unescape(std::string_view text) {
 
 }  // namespace
 
+std::string with_plain_file_names(std::string_view preprocessed) {
+  std::string result;
+  while (!preprocessed.empty()) {
+    const std::string_view line =
+        preprocessed.substr(0, std::min(preprocessed.find('\n'), preprocessed.size() - 1) + 1);
+    preprocessed.remove_prefix(line.size());
+    if (!line.starts_with("# ")) {
+      result += line;
+      continue;
+    }
+    for (size_t i = 0; i < line.size();) {
+      const bool is_high_byte = line.substr(i, 2) == "\\2" || line.substr(i, 2) == "\\3";
+      const std::string_view part =
+          line.substr(i, is_high_byte ? 4 : 1 + (line[i] == '\\' ? 1 : 0));
+      result += is_high_byte ? unescape(part) : std::string(part);
+      i += part.size();
+    }
+  }
+  return result;
+}
+
 class Tokens::Scanner {
  public:
   Scanner(std::string_view text, Tokens& result) : text_(text), result_(result) {}

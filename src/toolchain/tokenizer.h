@@ -26,6 +26,10 @@ struct SourceFile {
   bool is_system;
 };
 
+// clang writes what is not ASCII in a line marker as octal escapes, and recent versions refuse to
+// read them back. This puts the bytes in their place.
+std::string with_plain_file_names(std::string_view preprocessed);
+
 // Views the text, which must outlive it.
 class Tokens {
  public:

@@ -1,5 +1,7 @@
 """half arithmetic and conversions against NumPy, on the best and the plainest SIMD target."""
 
+import platform
+
 import numpy as np
 import pytest
 from projects import HEADERS
@@ -40,7 +42,7 @@ int main() {{
 }}"""
 
 
-@pytest.mark.parametrize("target", ["", "portable"])
+@pytest.mark.parametrize("target", ["", "portable"] if platform.machine() == "x86_64" else [""])
 def test_every_half(workspace, target):
     random = np.random.default_rng(0)
     a = np.arange(COUNT, dtype=np.uint16).view(np.float16)

@@ -101,6 +101,11 @@ TEST(Rewriter, NamesThePlaceOfAMalformedLaunch) {
               ThrowsMessage<Error>(HasSubstr("my \"dir\"/a.asc:42: a launch must")));
 }
 
+TEST(LineMarkers, LoseTheirOctalEscapesAndNothingElse) {
+  EXPECT_EQ(with_plain_file_names("# 1 \"\\347\\256\\227\\\\347\"\nf(\"\\347\");"),
+            "# 1 \"\347\256\227\\\\347\"\nf(\"\\347\");");
+}
+
 TEST(Rewriter, RefusesMutableStaticsInDeviceCodeOnly) {
   for (const char* text : {"[aicore] int f() { static int calls = 0; }",
                            "__global__ void k() { static A<1, 2> calls; }",
