@@ -1,6 +1,7 @@
 #include "toolchain/project.h"
 
 #include <algorithm>
+#include <cctype>
 #include <set>
 #include <sstream>
 
@@ -11,9 +12,17 @@
 namespace opwright::toolchain {
 namespace {
 
+// Windows tools may change an extension's case.
+std::string extension_of(const fs::path& path) {
+  std::string extension = path.extension().string();
+  for (char& letter : extension)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
 bool is_source(const fs::path& path) {
   static const std::set<fs::path> extensions = {".asc", ".cce", ".cpp", ".cc", ".cxx", ".c"};
-  return extensions.contains(path.extension());
+  return extensions.contains(extension_of(path));
 }
 
 std::string source_text(const fs::path& path) {
@@ -24,7 +33,7 @@ std::string source_text(const fs::path& path) {
 // Projects also keep kernels in .cpp files.
 Language language_of(const fs::path& path) {
   if (path.extension() == ".c") return Language::kC;
-  const std::string text = path.extension().string() + '"' + source_text(path);
+  const std::string text = extension_of(path) + '"' + source_text(path);
   for (const char* sign : {".asc\"", ".cce\"", "__global__", "<<<", "kernel_operator.h"}) {
     if (text.find(sign) != std::string::npos) return Language::kAscendC;
   }
