@@ -10,7 +10,7 @@ namespace opwright::aicore {
 namespace {
 
 constexpr uint32_t kMaxBursts = 4095;
-// A copy this small is made at once. A write this small may be a flag for another core.
+// A copy this small is made at once. A write this small may be a flag.
 constexpr uint64_t kSmallBytes = 512;
 // An input this large is not in the nearer caches.
 constexpr size_t kUncachedInputBytes = size_t{1} << 20;
@@ -132,8 +132,9 @@ void copy(Core& core, const ow_transfer& instruction) {
     return copy_out(core, copy, dst_reach, src_reach, dst_allocation);
 
   if (copy.src->memory == OW_GLOBAL) core.note_global_read(copy.src->data);
-  if (copy.bursts == 1 && src_allocation >= kUncachedInputBytes)
+  if (copy.bursts == 1 && src_allocation >= kUncachedInputBytes) {
     core.read_ahead().on_copy_in(copy.src->data, copy.burst_bytes);
+  }
   const bool is_plain = copy.bursts == 1 && written == copy.burst_bytes;
   if (is_plain && written > kSmallBytes && src_allocation != 0 && core.registers().defers_copies) {
     return core.deferred().defer(copy.dst->data, copy.src->data, written);

@@ -195,9 +195,13 @@ void Compiler::link(const Command& arguments, const fs::path& output) const {
                              "-Xlinker",
                              installation_.library_directory().string(),
                              "-pthread"};
-  finish(
-      run_captured(program_ + understood(arguments) + libraries + Command{"-o", output.string()}),
-      "linking failed");
+  const Outcome outcome =
+      run_captured(program_ + understood(arguments) + libraries + Command{"-o", output.string()});
+  const bool lacks_main = outcome.errors.find("undefined reference to `main'") != std::string::npos;
+  finish(outcome,
+         lacks_main
+             ? "there is no main function: a program needs host code that launches its kernels"
+             : "linking failed");
 }
 
 }  // namespace opwright::toolchain

@@ -79,6 +79,7 @@ def test_exit_statuses(workspace):
         (["run", "absent.asc"], 2, "absent.asc"),
         (["run", "notes.txt"], 2, "put -- before it"),
         (["run", "empty"], 2, "no .asc"),
+        (["run", "KERNEL.ASC"], 2, "no main function"),
         (["run", "main.asc", "-I", "nowhere"], 2, "nowhere"),
         (["run", "--", "no-such-command"], 2, "no-such-command"),
         (["run", "net.onnx"], 4, "not supported"),
@@ -86,7 +87,8 @@ def test_exit_statuses(workspace):
     ],
 )
 def test_bad_usage_is_named(workspace, arguments, status, cause):
-    workspace.write({"notes.txt": "", "net.onnx": "", "empty/README": "", "main.asc": HELLO})
+    workspace.write(dict.fromkeys(["notes.txt", "net.onnx", "empty/README", "KERNEL.ASC"], ""))
+    workspace.write({"main.asc": HELLO})
     result = workspace.opwright(*arguments, status=status)
     assert cause in result.stderr
     assert result.stdout == ""
