@@ -38,7 +38,7 @@ def resident_bytes(field: str) -> int:
     return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(field))
 
 
-class Session:
+class Worker:
     """Lives in a process of its own, because a process has one number of threads."""
 
     def __init__(self, library: Path, threads: int) -> None:
@@ -70,16 +70,16 @@ class Session:
 
 
 def serve(connection: Connection, library: Path, threads: int) -> None:
-    session = Session(library, threads)
+    worker = Worker(library, threads)
     while True:
         try:
             method, *arguments = connection.recv()
         except EOFError:
             return
-        connection.send(getattr(session, method)(*arguments))
+        connection.send(getattr(worker, method)(*arguments))
 
 
-def start_session(library: Path, threads: int) -> Callable[..., float]:
+def start_worker(library: Path, threads: int) -> Callable[..., float]:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     context.Process(target=serve, args=(theirs, library, threads), daemon=True).start()
@@ -101,12 +101,12 @@ def medians(rounds: int, *measurements: Callable[[], float]) -> list[float]:
     return [statistics.median(results) for results in samples]
 
 
-def report_speed(sessions: dict[int, Callable[..., float]], rounds: int) -> None:
+def report_speed(workers: dict[int, Callable[..., float]], rounds: int) -> None:
     print(
         "| Kernel | Shape | Threads | opwright, µs | eager, µs | Speed |\n|---|---|---|---|---|---|"
     )
     for shape in (LARGE, SMALL):
-        for threads, ask in sessions.items():
+        for threads, ask in workers.items():
             for name in harness.CASES:
                 ask("prepare", name, shape)
                 sides = (partial(ask, "time", side, shape) for side in ("ours", "eager"))
@@ -115,14 +115,14 @@ def report_speed(sessions: dict[int, Callable[..., float]], rounds: int) -> None
                 print(f"| {name} | {shape[0]}x{shape[1]} | {threads} | {times} |", flush=True)
 
 
-def report_scaling(sessions: dict[int, Callable[..., float]], rounds: int) -> None:
-    for ask in sessions.values():
+def report_scaling(workers: dict[int, Callable[..., float]], rounds: int) -> None:
+    for ask in workers.values():
         ask("prepare", SCALING_CASE, LARGE, TENFOLD)
     one, two, tenfold = medians(
         rounds,
-        partial(sessions[1], "time", "ours", LARGE),
-        partial(sessions[2], "time", "ours", LARGE),
-        partial(sessions[1], "time", "ours", TENFOLD),
+        partial(workers[1], "time", "ours", LARGE),
+        partial(workers[2], "time", "ours", LARGE),
+        partial(workers[1], "time", "ours", TENFOLD),
     )
     print(f"\n{SCALING_CASE}: two threads are {one / two:.2f}x one")
     print(f"{SCALING_CASE}: ten times the rows take {tenfold / one:.1f}x the time")
@@ -130,7 +130,7 @@ def report_scaling(sessions: dict[int, Callable[..., float]], rounds: int) -> No
 
 def report_memory(library: Path) -> None:
     for shape in (LARGE, TENFOLD):
-        extra = start_session(library, 2)("overhead_bytes", SCALING_CASE, shape)
+        extra = start_worker(library, 2)("overhead_bytes", SCALING_CASE, shape)
         print(f"memory beyond the tensors at {shape[0]}x{shape[1]}: {extra / MEGABYTE:.1f} MB")
 
 
@@ -161,9 +161,9 @@ def main() -> None:
     print(f"PyTorch {torch.__version__} ({torch.backends.cpu.get_cpu_capability()})\n")
     with tempfile.TemporaryDirectory() as folder:
         library = harness.build_library(Path(folder))
-        sessions = {threads: start_session(library, threads) for threads in (1, 2)}
-        report_speed(sessions, rounds)
-        report_scaling(sessions, rounds)
+        workers = {threads: start_worker(library, threads) for threads in (1, 2)}
+        report_speed(workers, rounds)
+        report_scaling(workers, rounds)
         report_memory(library)
         report_compile_time(Path(folder), min(rounds, 7))
 
