@@ -27,7 +27,7 @@ struct Arguments {
 
 // Owns what was made from it, since ACL has no call that frees functions or arguments.
 struct Binary {
-  void* library;
+  void* handle;  // from dlopen
   std::list<Function> functions;
   std::list<Arguments> arguments;
 };
@@ -114,7 +114,7 @@ aclError aclrtBinaryLoadFromFile(const char* path, aclrtBinaryLoadOptions* optio
 
 aclError aclrtBinaryUnLoad(aclrtBinHandle binary) {
   return locked(__func__, [&] {
-    void* library = valid(find_in(binaries(), binary), "binary").library;
+    void* library = valid(find_in(binaries(), binary), "binary").handle;
     binaries().remove_if([&](const Binary& loaded) { return &loaded == binary; });
     // Its kernels may still be queued.
     const ow_status status = ow_device_synchronize(-1);
@@ -128,7 +128,7 @@ aclError aclrtBinaryGetFunction(aclrtBinHandle binary, const char* name,
   return locked(__func__, [&] {
     Binary& loaded = valid(find_in(binaries(), binary), "binary");
     const std::string kernel = &required(name, "the name");
-    const void* entry = dlsym(loaded.library, ("opwright_kernel_" + kernel).c_str());
+    const void* entry = dlsym(loaded.handle, ("opwright_kernel_" + kernel).c_str());
     if (entry == nullptr)
       throw Failure{ACL_ERROR_INVALID_PARAM, "the binary has no kernel " + kernel};
     required(function, "the handle") = &loaded.functions.emplace_back(

@@ -18,9 +18,10 @@ constexpr size_t kUncachedInputBytes = size_t{1} << 20;
 constexpr size_t kUncachedOutputBytes = size_t{8} << 20;
 
 // Returns the size of a device allocation, or else zero.
-size_t check(Core& core, const char* role, const ow_span& span, uint64_t bytes, bool writes) {
+size_t check(Core& core, const char* role, const ow_span& span, uint64_t bytes, bool writes,
+             uint64_t alignment = isa::kBlockBytes) {
   if (span.memory == OW_GLOBAL) return core.global().check(role, span, bytes, writes);
-  core.memory().check(role, span, bytes, isa::kBlockBytes, home_of(span));
+  core.memory().check(role, span, bytes, alignment, home_of(span));
   return 0;
 }
 
@@ -105,11 +106,7 @@ ow_span moved(ow_span span, int64_t offset) {
 }
 
 void check_scalar(Core& core, const ow_span& span, uint32_t bytes, bool writes) {
-  if (span.memory == OW_GLOBAL) {
-    core.global().check("the element", span, bytes, writes);
-  } else {
-    core.memory().check("the element", span, bytes, 1, home_of(span));
-  }
+  check(core, "the element", span, bytes, writes, 1);
   if (current_observer != nullptr) current_observer->on_scalar_access(core, span, bytes, writes);
 }
 

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "toolchain/cache.h"
 #include "toolchain/project.h"
+#include "toolchain/text.h"
 
 namespace opwright::toolchain {
 namespace {
@@ -52,8 +53,7 @@ Programs::value_type choose(const Programs& programs, const BuildRequest& reques
 // A response file carries any text past CMake and the shell unharmed.
 std::string as_response_file(const Command& flags) {
   std::string text;
-  for (const std::string& flag : flags)
-    text += '"' + replace_all(replace_all(flag, "\\", "\\\\"), "\"", "\\\"") + "\"\n";
+  for (const std::string& flag : flags) text += double_quoted(flag) + '\n';
   return text;
 }
 

@@ -12,6 +12,7 @@
 #include "toolchain/diagnostics.h"
 #include "toolchain/preprocess.h"
 #include "toolchain/private_symbols.h"
+#include "toolchain/text.h"
 #include "toolchain/toolkit.h"
 
 namespace opwright::toolchain {
@@ -134,9 +135,7 @@ std::string Compiler::preprocess(const Source& source, const CompileFlags& flags
     if (!flags.launch_header_directory.empty())
       all = all + Command{"-include", "opwright_ascendc/entry_points.h"};
     if (!flags.built_for.empty()) {
-      const std::string text =
-          replace_all(replace_all(flags.built_for, "\\", "\\\\"), "\"", "\\\"");
-      all = all + Command{"-D", "OPWRIGHT_BUILT_FOR=\"" + text + "\""};
+      all = all + Command{"-D", "OPWRIGHT_BUILT_FOR=" + double_quoted(flags.built_for)};
     }
   }
   std::erase_if(all, stops_before_object);

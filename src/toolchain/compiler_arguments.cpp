@@ -6,18 +6,14 @@
 #include <initializer_list>
 
 #include "base/error.h"
+#include "toolchain/text.h"
 
 namespace opwright::toolchain {
 namespace {
 
 using Goal = CompilerArguments::Goal;
-using Names = std::initializer_list<std::string_view>;
 
-bool is_one_of(std::string_view text, Names names) {
-  return std::find(names.begin(), names.end(), text) != names.end();
-}
-
-bool starts_with_any(std::string_view text, Names prefixes) {
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
   return std::any_of(prefixes.begin(), prefixes.end(),
                      [&](std::string_view prefix) { return text.starts_with(prefix); });
 }

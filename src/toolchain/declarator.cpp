@@ -1,14 +1,11 @@
 #include "toolchain/declarator.h"
 
 #include <algorithm>
-#include <initializer_list>
+
+#include "toolchain/text.h"
 
 namespace opwright::toolchain {
 namespace {
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
 
 // A word whose parentheses hold no parameters.
 bool takes_arguments(const Token& token) {
