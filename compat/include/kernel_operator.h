@@ -8,12 +8,15 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernel_tiling/kernel_tiling.h"
 #include "opwright_ascendc/cast.h"
 #include "opwright_ascendc/compare.h"
 #include "opwright_ascendc/copy.h"
+#include "opwright_ascendc/cube.h"
 #include "opwright_ascendc/elementwise.h"
 #include "opwright_ascendc/functions.h"
 #include "opwright_ascendc/intrinsics.h"
+#include "opwright_ascendc/library.h"
 #include "opwright_ascendc/operators.h"
 #include "opwright_ascendc/permute.h"
 #include "opwright_ascendc/pipe.h"

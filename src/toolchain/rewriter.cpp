@@ -158,9 +158,8 @@ class Rewriter {
     }
     rewrite_device_body(*kernel->body);
     edits_[*kernel->body] = fmt::format(
-        "{{ ::opwright::launch(\"{}\", opwright_blocks, {}, opwright_stream, [=]() mutable -> void "
-        "{{ {}{{",
-        name, shape, workspace_setup(*kernel));
+        "{{ {}(\"{}\", opwright_blocks, {}, opwright_stream, [=]() mutable -> void {{ {}{{",
+        options_.launch_function, name, shape, workspace_setup(*kernel));
     edits_[close] = "}}); }";
     if (options_.adds_entry_points && !has_specifier(*kernel, "template") &&
         !has_specifier(*kernel, "static")) {

@@ -22,6 +22,8 @@ struct RewriteOptions {
   // Where the workspace is among each kernel's parameters, counted from 1 at the end; 0 for none.
   // The kernel then gets only the user's part of it.
   size_t workspace_from_end = 0;
+  // What a kernel's host function calls, with the arguments of opwright::launch.
+  std::string launch_function = "::opwright::launch";
   // How the compiler spells constinit before C++20.
   std::string constant_initialisation = "__constinit";
 };

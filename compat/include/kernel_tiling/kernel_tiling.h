@@ -1,5 +1,5 @@
-// The home of the library's tiling structures. No call that takes one is supported yet, but vector
-// kernels include it out of habit.
+// The tiling structures of the cube unit and the high-level library, as kernels see them.
 #pragma once
 
-#include <stdint.h>
+#include "kernel_tiling/cube_tiling.h"
+#include "kernel_tiling/library_tiling.h"

@@ -276,6 +276,7 @@ typedef struct ow_core_info {
   uint32_t is_cube;
   unsigned char* workspace;
   void* buffer_owner;  // the kernel's own allocator of on-chip memory
+  uint64_t tiling_key;  // set by an operator's entry
 } ow_core_info;
 
 typedef enum ow_print_kind {

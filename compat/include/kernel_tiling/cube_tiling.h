@@ -1,0 +1,3 @@
+#pragma once
+
+#include "opwright_ascendc/library_structure.h"
