@@ -1,4 +1,4 @@
-// The entries of the instruction set. No exception crosses them: a fault ends the core's fiber.
+// The entries of the instruction set.
 #include "opwright/isa/instructions.h"
 
 #include <cstdio>
@@ -10,36 +10,14 @@
 #include "aicore/observer.h"
 #include "aicore/print.h"
 #include "aicore/vector_unit.h"
+#include "api/execute.h"
 
 namespace {
 
 namespace aicore = opwright::aicore;
 using aicore::Core;
-
-[[noreturn]] void abort_on_host(const std::string& message) {
-  std::fflush(stdout);
-  std::fprintf(stderr, "%s\n", message.c_str());
-  std::abort();
-}
-
-[[noreturn, gnu::cold]] void refuse_outside_kernel(const char* name) {
-  abort_on_host(
-      fmt::format("opwright: {} was called outside a kernel. Launch the kernel with <<<>>>, "
-                  "ACLRT_LAUNCH_KERNEL or ICPU_RUN_KF.",
-                  name != nullptr ? name : "a kernel function"));
-}
-
-template <typename Function>
-[[gnu::always_inline]] inline auto execute(const char* name, Function function) {
-  Core* core = Core::current();
-  if (core == nullptr) refuse_outside_kernel(name);
-  try {
-    return function(*core);
-  } catch (...) {
-    core->record_fault(name);
-  }
-  core->stop();
-}
+using opwright::api::abort_on_host;
+using opwright::api::execute;
 
 template <typename Describe>
 [[noreturn]] void fail_because(Describe describe) {
