@@ -11,6 +11,7 @@
 #include "aicore/print.h"
 #include "aicore/vector_unit.h"
 #include "api/execute.h"
+#include "base/intern.h"
 
 namespace {
 
@@ -208,6 +209,8 @@ void ow_counter_raise(const void* name) {
 void ow_counter_await(const void* name, uint32_t value) {
   execute("GroupBarrier", [&](Core& core) { await_counter(core, name, value); });
 }
+
+const void* ow_intern(const void* data, size_t bytes) { return opwright::intern(data, bytes); }
 
 ow_core_info* ow_core() {
   return execute(nullptr, [](Core& core) { return &core.info(); });

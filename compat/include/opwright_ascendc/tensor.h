@@ -3,6 +3,34 @@
 
 #include "opwright_ascendc/diagnostics.h"
 
+namespace AscendC {
+
+struct ShapeInfo {
+  static constexpr uint8_t kMaxDimensions = 8;
+
+  ShapeInfo() = default;
+  ShapeInfo(uint8_t dimensions, const uint32_t sizes[], DataFormat format = DataFormat::ND)
+      : ShapeInfo(dimensions, sizes, dimensions, sizes, format) {}
+  ShapeInfo(uint8_t dimensions, const uint32_t sizes[], uint8_t original_dimensions,
+            const uint32_t original_sizes[], DataFormat format)
+      : shapeDim(dimensions), originalShapeDim(original_dimensions), dataFormat(format) {
+    if (dimensions > kMaxDimensions || original_dimensions > kMaxDimensions) {
+      lowering::fail("ShapeInfo: a shape has at most %d dimensions", +kMaxDimensions);
+    }
+    for (int i = 0; i < dimensions; ++i) shape[i] = sizes[i];
+    for (int i = 0; i < original_dimensions; ++i) originalShape[i] = original_sizes[i];
+  }
+
+  uint8_t shapeDim = 0;
+  uint8_t originalShapeDim = 0;
+  DataFormat dataFormat = DataFormat::ND;
+  uint8_t reserved = 0;  // in place of padding, since shapes are compared by their bytes
+  uint32_t shape[kMaxDimensions] = {};
+  uint32_t originalShape[kMaxDimensions] = {};
+};
+
+}  // namespace AscendC
+
 namespace opwright::ascendc {
 
 // Wraps around, since kernels form addresses that they never use.
@@ -50,6 +78,13 @@ class TensorView {
     return reinterpret_cast<T*>(advanced(span_.data, bytes_of<T>(index)));
   }
 
+  void SetShapeInfo(const AscendC::ShapeInfo& shape) {
+    shape_ = static_cast<const AscendC::ShapeInfo*>(ow_intern(&shape, sizeof shape));
+  }
+  AscendC::ShapeInfo GetShapeInfo() const {
+    return shape_ != nullptr ? *shape_ : AscendC::ShapeInfo();
+  }
+
   const ow_span& span() const { return span_; }
 
  protected:
@@ -59,6 +94,7 @@ class TensorView {
   }
 
   ow_span span_ = {};
+  const AscendC::ShapeInfo* shape_ = nullptr;
 };
 
 }  // namespace opwright::ascendc
@@ -182,29 +218,6 @@ class GlobalTensor : public lowering::TensorView<T> {
  private:
   template <typename U>
   friend class GlobalTensor;
-};
-
-struct ShapeInfo {
-  static constexpr uint8_t kMaxDimensions = 8;
-
-  ShapeInfo() = default;
-  ShapeInfo(uint8_t dimensions, const uint32_t sizes[], DataFormat format = DataFormat::ND)
-      : ShapeInfo(dimensions, sizes, dimensions, sizes, format) {}
-  ShapeInfo(uint8_t dimensions, const uint32_t sizes[], uint8_t original_dimensions,
-            const uint32_t original_sizes[], DataFormat format)
-      : shapeDim(dimensions), originalShapeDim(original_dimensions), dataFormat(format) {
-    if (dimensions > kMaxDimensions || original_dimensions > kMaxDimensions) {
-      lowering::fail("ShapeInfo: a shape has at most %d dimensions", +kMaxDimensions);
-    }
-    for (int i = 0; i < dimensions; ++i) shape[i] = sizes[i];
-    for (int i = 0; i < original_dimensions; ++i) originalShape[i] = original_sizes[i];
-  }
-
-  uint8_t shapeDim = 0;
-  uint8_t originalShapeDim = 0;
-  uint32_t shape[kMaxDimensions] = {};
-  uint32_t originalShape[kMaxDimensions] = {};
-  DataFormat dataFormat = DataFormat::ND;
 };
 
 inline int GetShapeSize(const ShapeInfo& info) {

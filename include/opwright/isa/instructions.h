@@ -84,6 +84,9 @@ OW_API void ow_mailbox_take(uint32_t core, uint32_t id);
 OW_API void ow_counter_raise(const void* name);
 OW_API void ow_counter_await(const void* name, uint32_t value);
 
+// A lasting copy, which equal bytes share. It keeps rare, bulky facts out of every tensor.
+OW_API const void* ow_intern(const void* data, size_t bytes);
+
 OW_API ow_core_info* ow_core(void);
 // A clock of 50 MHz. It measures the CPU, not a chip.
 OW_API uint64_t ow_cycles(void);
