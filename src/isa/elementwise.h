@@ -2,6 +2,7 @@
 // their type; integers wrap.
 #pragma once
 
+#include "isa/functions.h"
 #include "isa/lanes.h"
 
 namespace opwright::isa {
@@ -54,6 +55,24 @@ inline float apply_real(ow_op op, float a, float b, float dst) {
     case OW_OP_SIGMOID: return 1 / (1 + __builtin_expf(-a));
     case OW_OP_POWER: return __builtin_powf(a, b);
     case OW_OP_FMOD: return __builtin_fmodf(a, b);
+    case OW_OP_ASIN: return __builtin_asinf(a);
+    case OW_OP_ACOS: return __builtin_acosf(a);
+    case OW_OP_SINH: return __builtin_sinhf(a);
+    case OW_OP_COSH: return __builtin_coshf(a);
+    case OW_OP_ASINH: return __builtin_asinhf(a);
+    case OW_OP_ACOSH: return __builtin_acoshf(a);
+    case OW_OP_ATANH: return __builtin_atanhf(a);
+    case OW_OP_ERFC: return __builtin_erfcf(a);
+    case OW_OP_LOG2: return __builtin_log2f(a);
+    case OW_OP_LOG10: return __builtin_log10f(a);
+    case OW_OP_FRAC: return a - __builtin_truncf(a);
+    case OW_OP_LOG_GAMMA: return static_cast<float>(log_gamma(a));
+    case OW_OP_DIGAMMA: return static_cast<float>(digamma(a));
+    case OW_OP_GELU: return gelu(a);
+    case OW_OP_SIGMOID_GELU: return swish(a, kSigmoidGeluBeta);
+    case OW_OP_PARABOLIC_GELU: return parabolic_gelu(a);
+    case OW_OP_SWISH: return swish(a, b);
+    case OW_OP_POWER_OF: return __builtin_powf(b, a);
     default: return a;
   }
 }
@@ -71,12 +90,15 @@ inline int64_t apply_integer(ow_op op, int64_t a, int64_t b) {
     case OW_OP_SUB_RELU: return a - b > 0 ? a - b : 0;
     case OW_OP_BIT_AND: return a & b;
     case OW_OP_BIT_OR: return a | b;
+    case OW_OP_BIT_XOR: return a ^ b;
     case OW_OP_BIT_NOT: return ~a;
     case OW_OP_SHIFT_LEFT: return static_cast<int64_t>(static_cast<uint64_t>(a) << shift);
     case OW_OP_SHIFT_RIGHT: return a >> shift;
     case OW_OP_SHIFT_RIGHT_ROUND: return shift == 0 ? a : ((a >> (shift - 1)) + 1) >> 1;
     case OW_OP_ABS: return a < 0 ? -a : a;
     case OW_OP_RELU: return a > 0 ? a : 0;
+    case OW_OP_POWER: return integer_power(a, b);
+    case OW_OP_POWER_OF: return integer_power(b, a);
     default: return a;
   }
 }

@@ -105,6 +105,7 @@ void fill_table(Routines& table) {
   add_exact<Float, Half>(to[OW_FLOAT32][OW_FLOAT16]);
   add_exact<Float, BFloat16>(to[OW_FLOAT32][OW_BFLOAT16]);
   add_exact<Float, Integer<int16_t>>(to[OW_FLOAT32][OW_INT16]);
+  add_exact<Float, Integer<int8_t>>(to[OW_FLOAT32][OW_INT8]);  // for quantisation
   add_exact<Half, Integer<int8_t>>(to[OW_FLOAT16][OW_INT8]);
   add_exact<Half, Integer<uint8_t>>(to[OW_FLOAT16][OW_UINT8]);
   add_exact<Integer<int16_t>, Integer<int32_t>>(to[OW_INT16][OW_INT32]);
@@ -118,6 +119,8 @@ void fill_table(Routines& table) {
   to[OW_FLOAT32][OW_FLOAT32][OW_ROUND_NONE] = &map<Keep, Float, Float, kScalar>;
   add_whole<Integer<int16_t>, Float>(to[OW_INT16][OW_FLOAT32]);
   add_whole<Integer<int32_t>, Float>(to[OW_INT32][OW_FLOAT32]);
+  to[OW_INT8][OW_FLOAT32][OW_ROUND_NONE] =  // for quantisation
+      &map<RoundWhole<OW_ROUND_NEAREST_EVEN>, Integer<int8_t>, Float, kScalar>;
   add_whole<Integer<int8_t>, Half>(to[OW_INT8][OW_FLOAT16]);
   add_whole<Integer<uint8_t>, Half>(to[OW_UINT8][OW_FLOAT16]);
   add_whole<Integer<int16_t>, Half>(to[OW_INT16][OW_FLOAT16]);

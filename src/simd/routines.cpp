@@ -33,6 +33,8 @@ const std::vector<int64_t>& available_targets() {
 void fill(Routines& table, int64_t target) {
   hwy::GetChosenTarget().Update(target);
   add_elementwise(table);
+  add_functions(table);
+  add_row_passes(table);
   add_conversions(table);
   add_comparisons(table);
   add_reductions(table);

@@ -25,6 +25,30 @@ using Total = float (*)(const void* src, size_t count);
 // The first element that equals `value` or is NaN; `count` if there is none.
 using Find = size_t (*)(const void* src, size_t count, float value);
 
+// (x - center) * factor * gain + bias. The arrays have the output's type, and may be null.
+struct Affine {
+  float center = 0;
+  float factor = 1;
+  const void* gains = nullptr;
+  const void* biases = nullptr;
+  float bias = -0.0F;  // where there are no biases
+};
+
+// Passes over a row of one type, computed in float. The order of their sums depends on the target.
+struct RowPasses {
+  // dst = exp(src - shift), and returns their sum before they are rounded to dst's type.
+  using Exponentiate = float (*)(void* dst, const void* src, size_t count, float shift);
+  using Transform = void (*)(void* dst, const void* src, size_t count, const Affine& affine);
+
+  Total sum;
+  float (*squares)(const void* src, size_t count, float center);  // of the distances, summed
+  float (*dot)(const void* a, const void* b, size_t count);
+  Exponentiate exponentiate;
+  Exponentiate exponentiate_to_floats;
+  Transform transform;
+  Transform transform_floats;  // to the row's type
+};
+
 // Ranges that are about to be read. A streaming copy fetches them as it goes.
 struct Lookahead {
   struct Range {
@@ -50,6 +74,7 @@ struct Routines {
   Fold fold[OW_REDUCER_COUNT][OW_TYPE_COUNT];
   Total total[OW_REDUCER_COUNT][OW_TYPE_COUNT];
   Find find[OW_TYPE_COUNT];
+  RowPasses row[OW_TYPE_COUNT];
   Stream stream;
   void (*stream_fence)();
 };

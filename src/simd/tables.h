@@ -6,6 +6,8 @@
 namespace opwright::simd {
 
 void add_elementwise(Routines& table);
+void add_functions(Routines& table);
+void add_row_passes(Routines& table);
 void add_conversions(Routines& table);
 void add_comparisons(Routines& table);
 void add_reductions(Routines& table);

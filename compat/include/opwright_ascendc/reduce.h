@@ -122,27 +122,4 @@ T GetAccVal() {
   return ow_last_sum();
 }
 
-struct SumParams {
-  uint32_t outter = 1;  // rows
-  uint32_t inner = 0;   // elements from one row to the next
-  uint32_t n = 0;       // elements to sum in each
-};
-
-template <typename T, int32_t kReduceDim = -1, bool kReusesSource = false,
-          bool kIsBasicBlock = false>
-void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& params) {
-  OW_REQUIRE(Sum, T, kReals);
-  for (uint32_t row = 0; row < params.outter; ++row) {
-    lowering::reduce({"Sum", OW_SUM, OW_ALL_REPEATS}, dst[row], src[row * params.inner],
-                     lowering::counted<T>(params.n).lanes);
-  }
-}
-
-template <typename T, int32_t kReduceDim = -1, bool kReusesSource = false,
-          bool kIsBasicBlock = false>
-void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-         const LocalTensor<uint8_t>& /*scratch*/, const SumParams& params) {
-  AscendC::Sum(dst, src, params);
-}
-
 }  // namespace AscendC

@@ -128,7 +128,26 @@ typedef struct ow_vector {
   X(erf, ERF)                               \
   X(sigmoid, SIGMOID)                       \
   X(power, POWER)                           \
-  X(fmod, FMOD)
+  X(fmod, FMOD)                             \
+  X(asin, ASIN)                             \
+  X(acos, ACOS)                             \
+  X(sinh, SINH)                             \
+  X(cosh, COSH)                             \
+  X(asinh, ASINH)                           \
+  X(acosh, ACOSH)                           \
+  X(atanh, ATANH)                           \
+  X(erfc, ERFC)                             \
+  X(frac, FRAC)                             \
+  X(log2, LOG2)                             \
+  X(log10, LOG10)                           \
+  X(log_gamma, LOG_GAMMA)                   \
+  X(digamma, DIGAMMA)                       \
+  X(gelu, GELU)                             \
+  X(sigmoid_gelu, SIGMOID_GELU)             \
+  X(parabolic_gelu, PARABOLIC_GELU)         \
+  X(swish, SWISH)                           \
+  X(power_of, POWER_OF)                     \
+  X(bit_xor, BIT_XOR)
 
 typedef enum ow_op {
 #define OW_ENUMERATOR(name, NAME) OW_OP_##NAME,
@@ -275,7 +294,7 @@ typedef struct ow_core_info {
   uint32_t cores_in_block;  // of its kind
   uint32_t is_cube;
   unsigned char* workspace;
-  void* buffer_owner;  // the kernel's own allocator of on-chip memory
+  void* buffer_owner;   // the kernel's own allocator of on-chip memory
   uint64_t tiling_key;  // set by an operator's entry
 } ow_core_info;
 
