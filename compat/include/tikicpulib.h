@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "opwright/launch.h"
+#include "opwright_ascendc/block_shape.h"
 #include "opwright_ascendc/keywords.h"
 
 enum class KernelMode { MIX_MODE, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
@@ -16,8 +17,10 @@ enum class KernelMode { MIX_MODE, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
 namespace opwright {
 namespace cpu_mode {
 
+// Until SetKernelMode is called, a program with work for cube cores runs mixed kernels.
 inline ow_block_shape& block_shape() {
-  static ow_block_shape shape = OW_BLOCK_VECTOR;
+  static ow_block_shape shape =
+      inferred_shape(program_has_cube_work() ? OW_BLOCK_CUBE_AND_TWO_VECTORS : OW_BLOCK_VECTOR);
   return shape;
 }
 
@@ -63,7 +66,7 @@ inline void GmFree(void* address) {
 inline void SetKernelMode(KernelMode mode) {
   const ow_block_shape shapes[] = {OW_BLOCK_CUBE_AND_TWO_VECTORS, OW_BLOCK_CUBE, OW_BLOCK_VECTOR,
                                    OW_BLOCK_CUBE_AND_VECTOR};
-  opwright::cpu_mode::block_shape() = shapes[static_cast<int>(mode)];
+  opwright::cpu_mode::block_shape() = opwright::inferred_shape(shapes[static_cast<int>(mode)]);
 }
 
 }  // namespace AscendC

@@ -12,8 +12,10 @@ struct MemoryFacts {
 };
 
 constexpr MemoryFacts kMemories[OW_MEMORY_COUNT] = {
-    {"no memory", 0, 1}, {"global memory", 0, 1}, {"UB", 192, 32},  {"L1", 512, 32},
-    {"L0A", 64, 512},    {"L0B", 64, 512},        {"L0C", 128, 512}};
+    {"no memory", 0, 1}, {"global memory", 0, 1},   {"UB", 192, 32},
+    {"L1", 512, 32},     {"L0A", 64, 512},          {"L0B", 64, 512},
+    {"L0C", 128, 512},   {"the bias table", 4, 64}, {"the fixpipe buffer", 4, 128},
+    {"TSCM", 512, 32}};
 
 // Each memory lies at the start of a slot of its own, and the rest of the slot is guard.
 constexpr size_t kSlotBytes = size_t{4} << 20;
@@ -37,7 +39,8 @@ ChipMemory::ChipMemory() : pages_((OW_MEMORY_COUNT - OW_UB + 1) * kSlotBytes) {
     const size_t start = (memory - OW_UB + 1) * kSlotBytes;
     bases_[memory] = pages_.data() + start;
     capacities_[memory] = kMemories[memory].kibibytes * 1024;
-    pages_.forbid(start + capacities_[memory], kSlotBytes - capacities_[memory]);
+    const size_t mapped = round_up(capacities_[memory], page_bytes());
+    pages_.forbid(start + mapped, kSlotBytes - mapped);
   }
 }
 

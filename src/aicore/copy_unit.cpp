@@ -31,32 +31,6 @@ void before_global_write(Core& core, const Byte* address, uint64_t reach) {
   core.deferred().settle_global(address, reach);
 }
 
-// Each page has a lock, which is as atomic as the chip for aligned elements.
-void combine(Core& core, Byte* dst, const Byte* src, uint64_t bytes) {
-  constexpr uintptr_t kPage = 4096;
-  static std::mutex locks[64];
-  const isa::AtomicMode& mode = core.registers().atomic;
-  const uint32_t element_bytes = isa::bit_width(mode.type) / 8;
-  const simd::Map map = core.simd().map[mode.op()][mode.type][simd::kArray];
-  if (reinterpret_cast<uintptr_t>(dst) % element_bytes != 0) {
-    fail(OW_KERNEL_FAULT, "an atomic {} write is not aligned to its elements",
-         isa::type_name(mode.type));
-  }
-  for (uint64_t at = 0; at < bytes;) {
-    const auto address = reinterpret_cast<uintptr_t>(dst + at);
-    const uint64_t part = std::min(bytes - at, kPage - address % kPage);
-    // A bad address must trap before the lock is taken.
-    __atomic_fetch_or(dst + at, 0, __ATOMIC_RELAXED);
-    const std::lock_guard lock(locks[address / kPage % std::size(locks)]);
-    if (map != nullptr) {
-      map(dst + at, dst + at, src + at, part / element_bytes);
-    } else {
-      isa::combine(mode, dst + at, src + at, part);
-    }
-    at += part;
-  }
-}
-
 void copy_out(Core& core, const ow_transfer& copy, uint64_t dst_reach, uint64_t src_reach,
               size_t allocation_bytes) {
   const bool is_atomic = core.registers().atomic.is_on;
@@ -79,7 +53,7 @@ void copy_out(Core& core, const ow_transfer& copy, uint64_t dst_reach, uint64_t 
     Byte* dst = copy.dst->data + burst * copy.dst_pitch;
     const Byte* src = source + burst * copy.src_pitch;
     if (is_atomic) {
-      combine(core, dst, src, copy.burst_bytes);
+      combine(core, core.registers().atomic, dst, src, copy.burst_bytes);
     } else if (streams) {
       core.simd().stream(dst, src, copy.burst_bytes, lookahead);
       lookahead.count = 0;
@@ -112,7 +86,48 @@ void check_scalar(Core& core, const ow_span& span, uint32_t bytes, bool writes) 
 
 }  // namespace
 
+// Each page has a lock, which is as atomic as the chip for aligned elements.
+void combine(Core& core, const isa::AtomicMode& mode, Byte* dst, const Byte* src, uint64_t bytes) {
+  constexpr uintptr_t kPage = 4096;
+  static std::mutex locks[64];
+  const uint32_t element_bytes = isa::bit_width(mode.type) / 8;
+  const simd::Map map = core.simd().map[mode.op()][mode.type][simd::kArray];
+  if (reinterpret_cast<uintptr_t>(dst) % element_bytes != 0) {
+    fail(OW_KERNEL_FAULT, "an atomic {} write is not aligned to its elements",
+         isa::type_name(mode.type));
+  }
+  for (uint64_t at = 0; at < bytes;) {
+    const auto address = reinterpret_cast<uintptr_t>(dst + at);
+    const uint64_t part = std::min(bytes - at, kPage - address % kPage);
+    // A bad address must trap before the lock is taken.
+    __atomic_fetch_or(dst + at, 0, __ATOMIC_RELAXED);
+    const std::lock_guard lock(locks[address / kPage % std::size(locks)]);
+    if (map != nullptr) {
+      map(dst + at, dst + at, src + at, part / element_bytes);
+    } else {
+      isa::combine(mode, dst + at, src + at, part);
+    }
+    at += part;
+  }
+}
+
+void prepare_read(Core& core, const char* role, const ow_span& span, uint64_t bytes,
+                  uint64_t alignment) {
+  check(core, role, span, bytes, false, alignment);
+  if (span.memory != OW_GLOBAL) core.deferred().settle_local(span.data, bytes);
+}
+
+void prepare_write(Core& core, const char* role, const ow_span& span, uint64_t bytes,
+                   uint64_t alignment) {
+  check(core, role, span, bytes, true, alignment);
+  if (span.memory != OW_GLOBAL) return core.deferred().settle_local(span.data, bytes);
+  core.note_progress();
+  core.fence_streams();
+  before_global_write(core, span.data, bytes);
+}
+
 void copy(Core& core, const ow_transfer& instruction) {
+  if (!core.runs_move(instruction.dst->memory, instruction.src->memory)) return core.account(0);
   if (instruction.bursts > kMaxBursts) {
     fail(OW_KERNEL_FAULT, "it has {} bursts, but the chip takes at most {}", instruction.bursts,
          kMaxBursts);
@@ -143,7 +158,7 @@ void copy(Core& core, const ow_transfer& instruction) {
 }
 
 void fill_global(Core& core, const ow_span& dst, uint64_t bytes, uint64_t filler) {
-  if (bytes == 0) return;
+  if (bytes == 0 || !core.has_vector_unit()) return;
   core.global().check("the destination", dst, bytes, true);
   core.account(bytes);
   core.note_progress();

@@ -50,6 +50,7 @@ std::unique_ptr<Core> Core::acquire(Launch& launch) {
 }
 
 void Core::recycle(std::unique_ptr<Core> core) {
+  core->matmul_store_.clear();
   const std::lock_guard lock(spares().mutex);
   if (spares().cores.size() < kMaxSpareCores) spares().cores.push_back(std::move(core));
 }
@@ -57,6 +58,8 @@ void Core::recycle(std::unique_ptr<Core> core) {
 void Core::start(uint32_t slot) {
   slot_ = slot;
   info_ = launch_->layout().info(slot);
+  is_mixed_ = launch_->layout().is_mixed();
+  matmul_store_.clear();
   registers_ = {};
   registers_.defers_copies = current_observer == nullptr;
   polls_ = {};

@@ -11,10 +11,12 @@
 #include "aicore/deferred_copies.h"
 #include "aicore/fiber.h"
 #include "aicore/global_memory.h"
+#include "aicore/matmul_store.h"
 #include "aicore/poll_detector.h"
 #include "aicore/read_ahead.h"
 #include "base/error.h"
 #include "isa/transfer.h"
+#include "opwright/isa/cube.h"
 #include "simd/routines.h"
 
 namespace opwright::aicore {
@@ -32,6 +34,7 @@ struct Registers {
   uint32_t merge_counts[4] = {};
   Byte compare[isa::kMaxLanes / 8] = {};
   uint16_t flags[OW_PIPE_ALL][OW_PIPE_ALL][kFlagIds] = {};  // sets that no wait has taken
+  ow_cube_registers cube = {};
   bool defers_copies = true;
 };
 
@@ -69,11 +72,25 @@ class Core {
   GlobalMemory& global() { return global_; }
   DeferredCopies& deferred() { return deferred_; }
   ReadAhead& read_ahead() { return read_ahead_; }
+  MatmulStore& matmul_store() { return matmul_store_; }
   const simd::Routines& simd() const { return *simd_; }
   void use_routines(const simd::Routines& routines) { simd_ = &routines; }
   // As large as UB, and then some.
   Byte* scratch() const { return scratch_.data(); }
   static constexpr size_t kScratchBytes = size_t{512} * 1024;
+
+  // In a block with both kinds of core, each passes over the other's work, as the chip compiles it
+  // away. A core that is alone in its block does both.
+  bool has_vector_unit() const { return !is_mixed_ || info_.is_cube == 0; }
+  bool has_cube_unit() const {
+    return !is_mixed_ || info_.is_cube != 0 || registers_.cube.stands_in_for_cube != 0;
+  }
+  bool runs_move(uint32_t to, uint32_t from) const {
+    if (!is_mixed_) [[likely]]
+      return true;
+    if (to == OW_UB || from == OW_UB) return has_vector_unit();
+    return to == OW_TSCM || to == OW_NO_MEMORY || from == OW_NO_MEMORY || has_cube_unit();
+  }
 
   // Checks an operand in UB, and makes its bytes good to read and write in place.
   Byte* local(const char* role, const ow_span& span, uint64_t bytes, uint64_t alignment = 32) {
@@ -157,6 +174,8 @@ class Core {
   PollDetector polls_;
   Registers registers_;
   ow_core_info info_{};
+  bool is_mixed_ = false;
+  MatmulStore matmul_store_;
   uint32_t slot_ = 0;
   const void* last_local_read_ = nullptr;
   bool has_streamed_ = false;

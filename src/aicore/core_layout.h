@@ -16,6 +16,7 @@ class CoreLayout {
 
   uint32_t cores() const { return blocks_ * cores_per_block(); }
   uint32_t cores_per_block() const { return cubes_ + vectors_; }
+  bool is_mixed() const { return cubes_ > 0 && vectors_ > 0; }
   uint32_t count(bool cubes) const { return blocks_ * (cubes ? cubes_ : vectors_); }
   // How many cores the chip holds at once.
   uint32_t resident_limit(const ow_soc& soc) const;

@@ -201,6 +201,10 @@ void Launch::recruit_if_long() {
   if (width_ > 1 && !has_recruited_ && Clock::now() - start_time_ > kShortLaunch) recruit();
 }
 
+void Launch::expect_long_work() {
+  if (width_ > 1) recruit();
+}
+
 // Only the first thread gets past the flag, as the others come after it is set.
 void Launch::recruit() {
   if (has_recruited_) return;

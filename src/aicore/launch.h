@@ -45,6 +45,8 @@ class Launch final : private ThreadPool::Job {
   void note_progress();
   // A short launch is over before another thread could help.
   void recruit_if_long();
+  // Before one long instruction, which would keep the other threads away until it is over.
+  void expect_long_work();
 
  private:
   class Scheduler;

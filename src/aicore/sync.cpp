@@ -44,7 +44,7 @@ void meet(Core& core, Signals::Barrier barrier, const Peers& peers, const Peers&
   const uint32_t round = ++signals[core.slot()].arrivals[barrier];
   core.launch().note_progress();
   const auto has_arrived = [&](const Signals& peer) { return peer.arrivals[barrier] >= round; };
-  core.wait("SyncAll", [&] {
+  core.wait(barrier == Signals::kPartners ? "IterateAll" : "SyncAll", [&] {
     return holds_for_all(core, signals, peers, has_arrived) &&
            holds_for_all(core, signals, more_peers, has_arrived);
   });
@@ -106,6 +106,12 @@ void sync_through(Core& core, const ow_span& workspace, uint32_t cores) {
   if (cores != 0) peers.end = cores;
   core.global().check("the workspace", workspace, peers.end * isa::kBlockBytes, true);
   meet(core, Signals::kThroughMemory, peers);
+}
+
+void meet_partner(Core& core) {
+  const ow_core_info& info = core.info();
+  const uint32_t first = info.index - info.index_in_block;
+  meet(core, Signals::kPartners, {info.is_cube != 0, first, first + info.cores_in_block});
 }
 
 void cross_core_set(Core& core, uint32_t mode, uint32_t id) {

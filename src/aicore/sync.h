@@ -15,7 +15,7 @@ class Core;
 struct Signals {
   static constexpr uint32_t kCrossModes = 3;
   static constexpr uint32_t kIds = 16;
-  enum Barrier { kOwnKind, kBothKinds, kThroughMemory, kBarrierCount };
+  enum Barrier { kOwnKind, kBothKinds, kThroughMemory, kPartners, kBarrierCount };
 
   std::atomic<uint32_t> arrivals[kBarrierCount];
   std::atomic<uint32_t> cross_sets[kCrossModes][kIds];
@@ -29,6 +29,8 @@ void pipe_barrier(Core& core, ow_pipe pipe);
 
 void sync_all(Core& core, bool includes_both_kinds);
 void sync_through(Core& core, const ow_span& workspace, uint32_t cores);
+// With the other cores of its kind in its block.
+void meet_partner(Core& core);
 void cross_core_set(Core& core, uint32_t mode, uint32_t id);
 void cross_core_wait(Core& core, uint32_t id);
 // Waits until the mailbox is in the other state, and then turns it.

@@ -32,6 +32,7 @@ const std::vector<int64_t>& available_targets() {
 // Highway is asked once, here, so that no call pays for dispatch.
 void fill(Routines& table, int64_t target) {
   hwy::GetChosenTarget().Update(target);
+  add_gemm(table);
   add_elementwise(table);
   add_functions(table);
   add_row_passes(table);

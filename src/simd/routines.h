@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "opwright/isa/shapes.h"
+#include "simd/gemm_kernels.h"
 
 namespace opwright::simd {
 
@@ -65,6 +66,7 @@ using Stream = void (*)(void* dst, const void* src, size_t bytes, const Lookahea
 
 // One instruction set's routines. A null entry has no fast form: use the reference.
 struct Routines {
+  GemmKernels gemm;
   Map map[OW_OP_COUNT][OW_TYPE_COUNT][kSecondCount];
   Map mul_add_half_to_float[kSecondCount];
   Map iota[OW_TYPE_COUNT];                                       // *a + *b * index

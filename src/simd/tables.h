@@ -5,6 +5,7 @@
 
 namespace opwright::simd {
 
+void add_gemm(Routines& table);
 void add_elementwise(Routines& table);
 void add_functions(Routines& table);
 void add_row_passes(Routines& table);

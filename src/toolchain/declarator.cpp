@@ -22,7 +22,7 @@ Declarator::Parameter parse_parameter(const Tokens& tokens, size_t first, size_t
     if (token == "(" || token == "[") i = std::min(tokens.closing(i), end - 1);
     if (!token.is_word() || takes_arguments(token) || tokens[i + 1] == ":" ||
         is_one_of(token.text, {"const", "volatile", "struct", "class", "enum", "typename",
-                               "__restrict__", "__restrict"})) {
+                               "__restrict__", "__restrict", "__kfc_workspace__"})) {
       continue;
     }
     if (has_type && !is_arithmetic_word(token.text) && tokens[i - 1] != ":") parameter.name = i;

@@ -1,22 +1,36 @@
 #include "toolchain/rewriter.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 
 #include "base/error.h"
+#include "toolchain/core_usage.h"
+#include "toolchain/core_variants.h"
 #include "toolchain/declarator.h"
+#include "toolchain/files.h"
 #include "toolchain/scopes.h"
 #include "toolchain/shared_state.h"
+#include "toolchain/text.h"
 
 namespace opwright::toolchain {
 namespace {
 
-constexpr std::string_view kShapeMark = "__opwright_block_shape";
+constexpr std::string_view kSystemWorkspaceMark = "__kfc_workspace__";
+
+// What the two variants of a source agree on.
+struct Twins {
+  std::string suffix;  // of the cube cores' bodies
+  // Filled from the cube cores' variant.
+  std::map<std::string, CoreUsage, std::less<>> cube_kernels;
+};
 
 class Rewriter {
  public:
-  Rewriter(std::string_view text, const RewriteOptions& options)
-      : text_(text), tokens_(text), options_(options) {}
+  Rewriter(std::string_view text, const RewriteOptions& options, Twins* twins = nullptr,
+           bool is_for_cube = false)
+      : text_(text), tokens_(text), options_(options), twins_(twins), is_for_cube_(is_for_cube) {}
 
   Rewritten run() {
     for (size_t i = 0; i < tokens_.size(); ++i) {
@@ -25,9 +39,11 @@ class Rewriter {
       if (token == "[") rewrite_device_mark(i);
       if (token == "__global__") rewrite_kernel(i);
       if (token == kShapeMark) blank(i, tokens_.closing(i + 1) + 1);
+      if (token == kSystemWorkspaceMark) blank(i, i + 1);
       if (spells(i, "<<<") && tokens_[i - 1] != "operator") rewrite_launch(i);
     }
     refuse_shared_writes(tokens_, device_bodies_);
+    if (twins_ != nullptr && !is_for_cube_) refuse_lone_cube_kernels();
     result_.text = edited_text();
     return std::move(result_);
   }
@@ -50,7 +66,10 @@ class Rewriter {
   std::string edited_text() const {
     std::string text;
     size_t copied = 0;
-    for (const auto& [index, replacement] : edits_) {
+    auto edits = edits_;
+    for (const auto& [index, prefix] : prefixes_)
+      edits.try_emplace(index, tokens_[index].text).first->second.insert(0, prefix);
+    for (const auto& [index, replacement] : edits) {
       const Token& token = tokens_[index];
       text.append(text_.substr(copied, token.offset - copied)).append(replacement);
       copied = token.offset + token.text.size();
@@ -144,22 +163,32 @@ class Rewriter {
            tokens_.location(keyword));
     blank(keyword, keyword + 1);
     if (kernel->parameters.empty()) blank(kernel->open + 1, kernel->close);
-    edits_[kernel->open] = fmt::format("(uint32_t opwright_blocks, void*, void* opwright_stream{}",
-                                       kernel->parameters.empty() ? "" : ", ");
+    edits_[kernel->open] = launch_parameters(*kernel);
     if (!kernel->body) return;
     const size_t close = tokens_.closing(*kernel->body);
     if (close == tokens_.size()) return;  // the compiler will say what is missing
 
     const std::string name(tokens_[kernel->name].text);
-    std::string shape = "OW_BLOCK_VECTOR";
     for (size_t i = kernel->start; i < close; ++i) {
-      if (tokens_[i] == kShapeMark) shape = tokens_.spelling(i + 1, tokens_.closing(i + 1) + 1);
       if (tokens_[i] == "__func__" || tokens_[i] == "__FUNCTION__") edits_[i] = '"' + name + '"';
     }
     rewrite_device_body(*kernel->body);
+    if (!usages_) usages_.emplace(tokens_);
+    CoreUsage usage = usages_->of(kernel->start, close);
+    if (is_for_cube_) {
+      twins_->cube_kernels[name].has_cube_work |= usage.has_cube_work;
+      return make_cube_body(*kernel, close);
+    }
+    std::string setup = workspace_setup(*kernel);
+    if (twins_ != nullptr && twins_->cube_kernels.contains(name)) {
+      usage.has_cube_work |= twins_->cube_kernels[name].has_cube_work;
+      prefixes_[kernel->start] = cube_body_head(*kernel) + "; ";
+      setup += fmt::format("if (ow_core()->is_cube != 0) return {}; ", cube_body_call(*kernel));
+    }
+    kernel_names_.insert(name);
     edits_[*kernel->body] = fmt::format(
         "{{ {}(\"{}\", opwright_blocks, {}, opwright_stream, [=]() mutable -> void {{ {}{{",
-        options_.launch_function, name, shape, workspace_setup(*kernel));
+        options_.launch_function, name, block_shape(usage), setup);
     edits_[close] = "}}); }";
     if (options_.adds_entry_points && !has_specifier(*kernel, "template") &&
         !has_specifier(*kernel, "static")) {
@@ -167,7 +196,104 @@ class Rewriter {
     }
   }
 
+  static std::string launch_parameters(const Declarator& kernel) {
+    return fmt::format("(uint32_t opwright_blocks, void*, void* opwright_stream{}",
+                       kernel.parameters.empty() ? "" : ", ");
+  }
+
+  std::string block_shape(const CoreUsage& usage) const {
+    if (const auto mark = usage.shape_mark)
+      return tokens_.spelling(*mark + 1, tokens_.closing(*mark + 1) + 1);
+    if (!usage.has_cube_work) return std::string(usage.block_shape());
+    return fmt::format("::opwright::inferred_shape({})", usage.block_shape());
+  }
+
+  // The place of the > that ends a template's parameters.
+  std::optional<size_t> template_close(const Declarator& kernel) const {
+    if (tokens_[kernel.start] != "template") return std::nullopt;
+    return tokens_.closing_angle(kernel.start + 1);
+  }
+
+  // Without marks and default values.
+  std::string parameter_list(const Declarator& kernel) const {
+    std::vector<std::string> parameters;
+    for (const Declarator::Parameter& parameter : kernel.parameters) {
+      parameters.push_back(
+          replace_all(tokens_.spelling(parameter.first, parameter.end), kSystemWorkspaceMark, ""));
+    }
+    return fmt::format("{}", fmt::join(parameters, ", "));
+  }
+
+  std::string cube_body_head(const Declarator& kernel) const {
+    const auto close = template_close(kernel);
+    return fmt::format("extern \"C++\" {} void {}{}({})",
+                       close ? tokens_.spelling(kernel.start, *close + 1) : "",
+                       tokens_[kernel.name].text, twins_->suffix, parameter_list(kernel));
+  }
+
+  std::string cube_body_call(const Declarator& kernel) const {
+    const auto argument = [&](size_t name) {
+      return fmt::format("{}{}", tokens_[name].text, tokens_[name - 1] == "." ? "..." : "");
+    };
+    std::string call = fmt::format("{}{}", tokens_[kernel.name].text, twins_->suffix);
+    if (const auto close = template_close(kernel)) {
+      std::vector<size_t> ends = tokens_.commas_between(kernel.start + 1, *close, true);
+      ends.push_back(*close);
+      std::vector<std::string> names;
+      for (size_t i = kernel.start + 2; const size_t end : ends) {
+        while (i < end && tokens_[i] != "=") ++i;
+        names.push_back(argument(i - 1));
+        i = end + 1;
+      }
+      call += fmt::format("<{}>", fmt::join(names, ", "));
+    }
+    std::vector<std::string> values;
+    for (const Declarator::Parameter& parameter : kernel.parameters)
+      values.push_back(parameter.name ? argument(*parameter.name) : "{}");
+    return fmt::format("{}({})", call, fmt::join(values, ", "));
+  }
+
+  // The kernel keeps its host function, so that launches instantiate the same templates here.
+  void make_cube_body(const Declarator& kernel, size_t close) {
+    const std::string head = cube_body_head(kernel);
+    prefixes_[kernel.start] = head + " __attribute__((used)); ";
+    edits_[kernel.open] =
+        replace_all(replace_all(edits_[kernel.open], "opwright_blocks", ""), "opwright_stream", "");
+    // Default template arguments may be given only once.
+    std::string definition = head;
+    if (const auto end = template_close(kernel)) {
+      std::string parameters;
+      std::vector<size_t> ends = tokens_.commas_between(kernel.start + 1, *end, true);
+      ends.push_back(*end);
+      for (size_t first = kernel.start; const size_t stop : ends) {
+        size_t last = first;
+        while (last < stop && tokens_[last] != "=") ++last;
+        parameters += tokens_.spelling(first, last) + std::string(tokens_[stop].text);
+        first = stop + 1;
+      }
+      definition = replace_all(head, tokens_.spelling(kernel.start, *end + 1), parameters);
+    }
+    edits_[*kernel.body] = fmt::format("{{ {}; }} {} {{ {{", cube_body_call(kernel), definition);
+    edits_[close] = "}}";
+  }
+
+  void refuse_lone_cube_kernels() const {
+    for (const auto& [name, usage] : twins_->cube_kernels) {
+      if (kernel_names_.contains(name)) continue;
+      fail(OW_UNSUPPORTED,
+           "kernel {} exists only behind __DAV_C220_CUBE__, which opwright does not support yet. "
+           "Put the condition inside its body",
+           name);
+    }
+  }
+
   std::string workspace_setup(const Declarator& kernel) const {
+    for (const Declarator::Parameter& parameter : kernel.parameters) {
+      if (tokens_[parameter.first] == kSystemWorkspaceMark && parameter.name &&
+          options_.workspace_from_end == 0) {
+        return fmt::format("::AscendC::SetSysWorkspaceForce({}); ", tokens_[*parameter.name].text);
+      }
+    }
     const size_t from_end = options_.workspace_from_end;
     if (from_end == 0 || from_end > kernel.parameters.size()) return {};
     const auto name = kernel.parameters[kernel.parameters.size() - from_end].name;
@@ -178,7 +304,12 @@ class Rewriter {
   std::string_view text_;
   Tokens tokens_;
   RewriteOptions options_;
+  Twins* twins_;  // null for a source with one variant
+  bool is_for_cube_;
   std::map<size_t, std::string> edits_;  // by token
+  std::map<size_t, std::string> prefixes_;
+  std::optional<CoreUsageFinder> usages_;
+  std::set<std::string> kernel_names_;
   Scopes scopes_{tokens_};
   std::vector<size_t> device_bodies_;
   Rewritten result_;
@@ -187,7 +318,13 @@ class Rewriter {
 }  // namespace
 
 Rewritten rewrite(std::string_view preprocessed, const RewriteOptions& options) {
-  return Rewriter(preprocessed, options).run();
+  const auto variants = CoreVariants::split(preprocessed);
+  if (!variants.cube) return Rewriter(preprocessed, options).run();
+  Twins twins = {fmt::format("{}{}", kCubeBodyMark, digest(preprocessed))};
+  const Rewritten cube = Rewriter(*variants.cube, options, &twins, true).run();
+  Rewritten both = Rewriter(variants.vector, options, &twins).run();
+  both.text = CoreVariants{cube.text, both.text}.joined();
+  return both;
 }
 
 }  // namespace opwright::toolchain

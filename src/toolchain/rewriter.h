@@ -5,6 +5,10 @@
 //   k<<<blocks, nullptr, stream>>>(x)   k(blocks, nullptr, stream, x)
 //
 // So a kernel is an ordinary host function, and overloads, templates and linkage need no help.
+// Without a task type, `shape` follows from the calls that the kernel can reach.
+//
+// Of a source with two variants, the cube cores' one makes BODY a function of its own, which the
+// other one's lambda calls on a cube core.
 #pragma once
 
 #include <set>

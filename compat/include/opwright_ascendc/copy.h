@@ -1,7 +1,7 @@
 // Copies between memories, and the atomic modes of those into global memory.
 #pragma once
 
-#include "opwright_ascendc/tensor.h"
+#include "opwright_ascendc/layouts.h"
 
 namespace AscendC {
 
@@ -34,8 +34,13 @@ struct DataCopyExtParams {
   uint32_t rsv = 0;
 };
 
-// Its settings concern copies out of L0C, which are not supported yet.
-struct DataCopyEnhancedParams {};
+enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR };
+
+// For copies between L0C and UB, which only chips with one kind of core have.
+struct DataCopyEnhancedParams {
+  BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
+  bool isRelu = false;
+};
 
 template <typename T>
 struct DataCopyPadExtParams {
@@ -73,6 +78,38 @@ inline void copy_blocks(const ow_span& dst, const ow_span& src,
                             0,
                             0};
   ow_copy(&copy);
+}
+
+// The cube unit's memories have units of their own.
+template <typename To, typename From>
+void copy_on_chip(const ow_span& dst, const ow_span& src, const AscendC::DataCopyParams& params,
+                  const AscendC::DataCopyEnhancedParams& enhanced) {
+  const bool has_sums = dst.memory == OW_L0C || src.memory == OW_L0C;
+  const bool fills_table = dst.memory == OW_BIAS_TABLE || dst.memory == OW_FIXPIPE_BUFFER;
+  if (!has_sums && !fills_table) {
+    if (!std::is_same_v<To, From>) fail("DataCopy: only a copy of sums or of a bias converts");
+    return copy_blocks(dst, src, params);
+  }
+  if (has_sums && (ow_has_cube_unit() == 0 || ow_has_vector_unit() == 0))
+    fail("DataCopy: in a mixed kernel, no core has both L0C and UB. Use Fixpipe");
+  uint32_t unit = (dst.memory == OW_BIAS_TABLE ? 64 : 128) / sizeof(From);
+  if (has_sums) unit = enhanced.blockMode == AscendC::BlockMode::BLOCK_MODE_VECTOR ? 16 : 256;
+  const uint32_t length = params.blockLen * unit;
+  const auto bursts = [&](const ow_span& span, ow_type type, uint64_t gap, uint32_t bytes) {
+    const uint32_t table_bytes = span.memory == OW_BIAS_TABLE ? 64 : 128;
+    const uint32_t gap_bytes = fills_table && &span == &dst ? table_bytes : 32;
+    return nd_matrix(span, type, length + gap * (span.memory == OW_L0C ? 256 : gap_bytes / bytes));
+  };
+  const ow_matrix from = bursts(src, kTypeOf<From>, params.srcStride, sizeof(From));
+  const ow_output output = {"DataCopy",
+                            bursts(dst, kTypeOf<To>, params.dstStride, sizeof(To)),
+                            nullptr,
+                            0,
+                            0,
+                            0,
+                            enhanced.isRelu,
+                            OW_MERGE_REPLACE};
+  ow_move_matrix(&output, &from, params.blockCount, length);
 }
 
 // The chip drops what does not fill a block.
@@ -135,8 +172,21 @@ namespace AscendC {
   }
 OW_DATA_COPY(LocalTensor, GlobalTensor)
 OW_DATA_COPY(GlobalTensor, LocalTensor)
-OW_DATA_COPY(LocalTensor, LocalTensor)
 #undef OW_DATA_COPY
+
+template <typename T>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+  lowering::copy_bytes(dst.span(), src.span(), lowering::bytes_of<T>(count));
+}
+
+template <typename To, typename From>
+void DataCopy(const LocalTensor<To>& dst, const LocalTensor<From>& src,
+              const DataCopyParams& params, const DataCopyEnhancedParams& enhanced = {}) {
+  static_assert(std::is_same_v<To, From> || (lowering::is_in<To>(lowering::kReals) &&
+                                             lowering::is_in<From>(lowering::kReals)),
+                "DataCopy: both tensors must have the same type. Cast the data first.");
+  lowering::copy_on_chip<To, From>(dst.span(), src.span(), params, enhanced);
+}
 
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,

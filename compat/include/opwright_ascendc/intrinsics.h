@@ -38,12 +38,13 @@ inline uint64_t sbitset1(uint64_t bits, int64_t place) {
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-// The pointer to an address in UB.
+// The pointer to an address in UB. The cube unit's intrinsics take it for one in their own
+// memories.
 inline uintptr_t get_imm(uint64_t address) {
   ow_span span;
-  ow_chip_span(&span, OW_UB, address, 0);
+  ow_chip_span(&span, OW_UB, 0, 0);
   ow_expose(&span);
-  return reinterpret_cast<uintptr_t>(span.data);
+  return reinterpret_cast<uintptr_t>(span.data) + address;
 }
 
 inline void dcci(const volatile void* address, uint64_t whole_cache, uint64_t /*where*/ = 0) {

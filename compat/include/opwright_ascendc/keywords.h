@@ -24,7 +24,10 @@
 #define __ca__
 #define __cb__
 #define __cc__
+#define __fbuf__
+#ifndef __kfc_workspace__
 #define __kfc_workspace__
+#endif
 
 #ifndef GM_ADDR
 #define GM_ADDR __gm__ uint8_t*

@@ -167,8 +167,9 @@ class LocalMemAllocator {
 
   template <typename T>
   LocalTensor<T> Alloc(uint32_t count) {
-    constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1,
-                                        TPosition::A2, TPosition::B2,      TPosition::CO1};
+    constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                        TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                        TPosition::C2, TPosition::C2PIPE2GM};
     return Alloc<kPositions[static_cast<int>(kHardware)], T>(count);
   }
 

@@ -8,11 +8,13 @@
 // clang-format off
 #define __aicore__ [aicore]
 // clang-format on
+#define __kfc_workspace__ __kfc_workspace__
 #define __cube__ __opwright_block_shape(OW_BLOCK_CUBE)
 #define __mix__(cubes, vectors) __opwright_block_shape(::opwright::block_shape(cubes, vectors))
 
 #include "opwright/launch.h"
 #include "opwright_ascendc/architecture.h"
+#include "opwright_ascendc/block_shape.h"
 #include "opwright_ascendc/keywords.h"
 
 namespace opwright {

@@ -180,14 +180,16 @@ constexpr AscendC::TPosition on_chip(AscendC::TPosition preferred, AscendC::TPos
 constexpr ow_pipe pipe_into(AscendC::TPosition position) {
   const ow_memory memory = memory_of(position);
   if (memory == OW_L0C) return OW_PIPE_M;
-  if (memory == OW_L0A || memory == OW_L0B) return OW_PIPE_MTE1;
+  if (memory == OW_L0A || memory == OW_L0B || memory == OW_BIAS_TABLE) return OW_PIPE_MTE1;
+  if (memory == OW_FIXPIPE_BUFFER) return OW_PIPE_FIX;
+  if (memory == OW_TSCM) return OW_PIPE_MTE2;
   return memory == OW_L1 || position == AscendC::TPosition::VECIN ? OW_PIPE_MTE2 : OW_PIPE_V;
 }
 
 constexpr ow_pipe pipe_out_of(AscendC::TPosition position) {
   const ow_memory memory = memory_of(position);
-  if (memory == OW_L0C) return OW_PIPE_FIX;
-  if (memory == OW_L1) return OW_PIPE_MTE1;
+  if (memory == OW_L0C || memory == OW_FIXPIPE_BUFFER) return OW_PIPE_FIX;
+  if (memory == OW_L1 || memory == OW_TSCM) return OW_PIPE_MTE1;
   if (memory != OW_UB) return OW_PIPE_M;
   return position == AscendC::TPosition::VECOUT ? OW_PIPE_MTE3 : OW_PIPE_V;
 }
@@ -199,7 +201,8 @@ namespace AscendC {
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind : public lowering::Queue {
  public:
-  static constexpr TPosition kPosition = lowering::on_chip(kFrom, kTo);
+  static constexpr TPosition kPosition =
+      kTo == TPosition::TSCM ? kTo : lowering::on_chip(kFrom, kTo);
 
   TQueBind()
       : Queue(kPosition, lowering::pipe_into(kPosition),
@@ -208,6 +211,9 @@ class TQueBind : public lowering::Queue {
 
 template <TPosition kPosition, int32_t kDepth, auto kMask = 0>
 class TQue : public TQueBind<kPosition, kPosition, kDepth, kMask> {};
+
+template <TPosition kFrom, int32_t kDepth = 1, auto kMask = 0>
+using TSCM = TQueBind<kFrom, TPosition::TSCM, kDepth, kMask>;
 
 template <TPosition kPosition = TPosition::LCM>
 class TBuf {

@@ -62,7 +62,7 @@ enum class TPosition : int32_t {
 };
 using QuePosition = TPosition;
 
-enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, MAX };
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
 enum class RoundMode : uint8_t {
   CAST_NONE = OW_ROUND_NONE,
@@ -129,6 +129,9 @@ constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = 184 * 1024;
 constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024;
+constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024;
+constexpr uint32_t TOTAL_L0B_SIZE = 64 * 1024;
+constexpr uint32_t TOTAL_L0C_SIZE = 128 * 1024;
 constexpr uint64_t RESERVED_WORKSPACE = uint64_t{16} << 20;
 
 template <typename T, typename U>
@@ -241,8 +244,13 @@ constexpr ow_memory memory_of(AscendC::TPosition position) {
     case Position::A1:
     case Position::B1:
     case Position::C1:
-    case Position::TSCM:
       return OW_L1;
+    case Position::TSCM:
+      return OW_TSCM;
+    case Position::C2:
+      return OW_BIAS_TABLE;
+    case Position::C2PIPE2GM:
+      return OW_FIXPIPE_BUFFER;
     case Position::A2:
       return OW_L0A;
     case Position::B2:

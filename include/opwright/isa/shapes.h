@@ -29,7 +29,11 @@ typedef enum ow_memory {
   OW_L0A,
   OW_L0B,
   OW_L0C,
-  OW_MEMORY_COUNT
+  OW_BIAS_TABLE,
+  OW_FIXPIPE_BUFFER,
+  OW_TSCM,  // the part of L1 that a vector core fills
+  OW_MEMORY_COUNT,
+  OW_STAGING = 255  // a copy that the Matmul object keeps
 } ow_memory;
 
 typedef enum ow_pipe {
