@@ -9,11 +9,14 @@ add_library(opwright_isa INTERFACE)
 target_include_directories(opwright_isa INTERFACE . ../include)
 target_compile_definitions(opwright_isa INTERFACE OPWRIGHT_VERSION="${PROJECT_VERSION}")
 
-opwright_layer(base opwright_isa fmt::fmt Threads::Threads)
+opwright_layer(base opwright_isa fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 opwright_layer(simd opwright_base hwy::hwy)
 opwright_layer(device opwright_base)
-opwright_layer(aicore opwright_simd opwright_device Boost::context opwright_backtrace ${CMAKE_DL_LIBS} rt)
+opwright_layer(aicore opwright_simd opwright_device Boost::context opwright_backtrace rt)
+opwright_layer(ir opwright_base)
+opwright_layer(oplib opwright_ir opwright_aicore)
 opwright_layer(toolchain opwright_base nlohmann_json::nlohmann_json Iconv::Iconv)
+opwright_layer(opbuild opwright_toolchain opwright_ir)
 
 # One target for each vector width, of fixed length, and a portable one.
 target_compile_definitions(
@@ -25,7 +28,7 @@ target_compile_definitions(
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(opwright SHARED ${api_sources})
-target_link_libraries(opwright PRIVATE opwright_aicore)
+target_link_libraries(opwright PRIVATE opwright_oplib)
 target_include_directories(opwright PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:include>)
 # Its threads and signal handlers outlive any dlclose.
@@ -35,6 +38,6 @@ set_target_properties(opwright PROPERTIES SOVERSION ${OPWRIGHT_ABI_VERSION})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(opwright_cli ${cli_sources})
-target_link_libraries(opwright_cli PRIVATE opwright_toolchain CLI11::CLI11)
+target_link_libraries(opwright_cli PRIVATE opwright_opbuild CLI11::CLI11)
 set_target_properties(opwright_cli PROPERTIES OUTPUT_NAME opwright)
 add_dependencies(opwright_cli opwright opwright_acl)

@@ -1,5 +1,22 @@
-"""Runs Ascend C operators on the CPU. This package carries the `opwright` command and its files."""
+"""Runs Ascend C operators on the CPU. This package also carries the `opwright` command."""
 
-from importlib.metadata import version
+from opwright._core import __version__
+from opwright.errors import (
+    Error,
+    InvalidArgumentError,
+    KernelFaultError,
+    OutOfMemoryError,
+    UnsupportedError,
+)
+from opwright.operators import OperatorLibrary, load_ops
 
-__version__ = version("opwright")
+__all__ = [
+    "Error",
+    "InvalidArgumentError",
+    "KernelFaultError",
+    "OperatorLibrary",
+    "OutOfMemoryError",
+    "UnsupportedError",
+    "__version__",
+    "load_ops",
+]

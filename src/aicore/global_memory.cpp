@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "device/loan.h"
 
 namespace opwright::aicore {
 
@@ -16,7 +17,7 @@ size_t GlobalMemory::look_up(const char* role, const ow_span& span, uint64_t byt
   if (!allocation) {
     // A write could land in the emulator. A read can at worst trap, and in the run mode cpu
     // programs do pass their tiling from the stack.
-    if (writes) {
+    if (writes && !device::Loan::covers(span.data, bytes)) {
       fail(OW_KERNEL_FAULT,
            "{} is at {}, which is in no device allocation. Use memory from aclrtMalloc", role,
            static_cast<void*>(span.data));

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <csetjmp>
 #include <csignal>
 #include <ctime>
 
@@ -20,6 +21,13 @@ constexpr int kTicksPerSecond = 4;
 constexpr size_t kSignalStackBytes = size_t{256} * 1024;
 
 struct sigaction previous_actions[NSIG];
+
+struct HostTrap {
+  sigjmp_buf way_out;
+  const void* volatile address;
+};
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local HostTrap* host_trap = nullptr;
 
 // The timer counts its thread's CPU time, so a pause in a debugger is no stall, and an idle process
 // gets no ticks.
@@ -113,6 +121,10 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   if (signal != kTickSignal && Core::current() != nullptr && info->si_code > 0) {
     Core::current()->stop_for_signal(signal, info->si_addr);
   }
+  if (signal != kTickSignal && host_trap != nullptr && info->si_code > 0) {
+    host_trap->address = info->si_addr;
+    siglongjmp(host_trap->way_out, signal);
+  }
   if (watch != nullptr && info->si_code == SI_TIMER && info->si_value.sival_ptr == watch) {
     watch->tick();
   } else {
@@ -131,7 +143,22 @@ bool install_handlers() {
   return true;
 }
 
+void install_handlers_once() { [[maybe_unused]] static const bool is_installed = install_handlers(); }
+
 }  // namespace
+
+std::string run_trapped(const std::function<void()>& function) {
+  install_handlers_once();
+  HostTrap trap;
+  if (const int signal = sigsetjmp(trap.way_out, 0); signal != 0) {
+    host_trap = nullptr;
+    return describe_trap(signal, trap.address);
+  }
+  host_trap = &trap;
+  function();
+  host_trap = nullptr;
+  return {};
+}
 
 int watchdog_seconds() {
   static const int seconds = integer_setting("OPWRIGHT_WATCHDOG_SECONDS", 0, 1'000'000).value_or(5);
@@ -139,7 +166,7 @@ int watchdog_seconds() {
 }
 
 TrapScope::TrapScope() {
-  [[maybe_unused]] static const bool is_installed = install_handlers();
+  install_handlers_once();
   thread_local ThreadWatch watch;
   watch.set_active(true);
   std::fegetenv(&callers_mode_);
@@ -155,7 +182,7 @@ std::string describe_trap(int signal, const void* address) {
   if (signal == SIGSEGV || signal == SIGBUS)
     return fmt::format("invalid access to address {}", address);
   if (signal == SIGFPE) return "integer division by zero";
-  if (signal != kTickSignal) return "the kernel trapped, or ran off the end of a function";
+  if (signal != kTickSignal) return "the code trapped, or ran off the end of a function";
   return fmt::format(
       "the watchdog saw no instruction for {} s. A loop that waits for another core must call "
       "DataCacheCleanAndInvalid; for a long scalar loop, raise OPWRIGHT_WATCHDOG_SECONDS",

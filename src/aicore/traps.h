@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cfenv>
+#include <functional>
 #include <string>
 
 namespace opwright::aicore {
@@ -19,6 +20,10 @@ class TrapScope {
  private:
   std::fenv_t callers_mode_{};
 };
+
+// Runs users' host code. If that crashes, its frames are dropped with all that they own, and this
+// gives the cause. Otherwise it gives an empty text.
+std::string run_trapped(const std::function<void()>& function);
 
 // OPWRIGHT_WATCHDOG_SECONDS. Zero is no limit.
 int watchdog_seconds();

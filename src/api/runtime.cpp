@@ -7,6 +7,7 @@
 #include <string>
 
 #include "aicore/launch.h"
+#include "api/boundary.h"
 #include "base/log.h"
 #include "device/device.h"
 #include "device/memory.h"
@@ -15,29 +16,13 @@
 namespace {
 
 using opwright::fail;
+using opwright::api::guarded;
+using opwright::api::required;
 using opwright::device::Device;
 namespace device = opwright::device;
 
 thread_local std::string last_error;
 thread_local ow_status last_launch_status = OW_OK;
-
-template <typename Function>
-ow_status guarded(Function function) {
-  try {
-    function();
-    return OW_OK;
-  } catch (...) {
-    const opwright::Error error = opwright::current_error();
-    last_error = error.what();
-    return error.status();
-  }
-}
-
-template <typename T>
-T& required(T* pointer) {
-  if (pointer == nullptr) fail(OW_INVALID_ARGUMENT, "a required pointer is null");
-  return *pointer;
-}
 
 opwright::Deadline deadline_after(int64_t timeout_ms) {
   if (timeout_ms < 0 || timeout_ms > INT32_MAX) return std::nullopt;
@@ -64,6 +49,12 @@ std::shared_ptr<device::Event> find(const ow_event* event) {
 }
 
 }  // namespace
+
+ow_status opwright::api::note_failure() {
+  const Error error = current_error();
+  last_error = error.what();
+  return error.status();
+}
 
 const char* ow_version() { return OPWRIGHT_VERSION; }
 

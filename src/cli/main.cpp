@@ -13,8 +13,19 @@ using toolchain::Command;
 
 constexpr const char* kSocHelp = "The chip that the device reports (default: Ascend910B1)";
 
+void add_preprocessor_options(CLI::App& verb, toolchain::BuildRequest& request) {
+  verb.add_option("-D", request.definitions, "Define a macro")
+      ->type_name("NAME[=VALUE]")
+      ->allow_extra_args(false);
+  verb.add_option("-I", request.include_directories, "Search a folder for headers")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+}
+
 int dispatch(const Command& arguments) {
-  // A compiler's arguments are not ours to parse.
+  // The arguments of the toolkit's programs are not ours to parse.
+  if (!arguments.empty() && arguments[0] == "tool")
+    return tool({arguments.begin() + 1, arguments.end()});
   if (!arguments.empty() && arguments[0] == "cc")
     return cc({arguments.begin() + 1, arguments.end()});
 
@@ -29,12 +40,7 @@ int dispatch(const Command& arguments) {
   CLI::App* run_verb =
       app.add_subcommand("run", "Build and run a kernel program, or run a command");
   run_verb->add_option("target", target, "A .asc file or a direct-call project");
-  run_verb->add_option("-D", request.definitions, "Define a macro")
-      ->type_name("NAME[=VALUE]")
-      ->allow_extra_args(false);
-  run_verb->add_option("-I", request.include_directories, "Search a folder for headers")
-      ->type_name("DIR")
-      ->allow_extra_args(false);
+  add_preprocessor_options(*run_verb, request);
   run_verb->add_option("--soc", request.soc, kSocHelp)->type_name("NAME");
   run_verb
       ->add_option("--program", request.program, "Which of a CMake project's executables to run")
@@ -45,6 +51,21 @@ int dispatch(const Command& arguments) {
       "Examples:\n"
       "  opwright run add.asc -DROWS=64 -- input.bin\n"
       "  opwright run -- bash run.sh -r npu -v Ascend910B1");
+
+  LibraryRequest library;
+  CLI::App* build_verb = app.add_subcommand("build", "Build operator projects into one library");
+  build_verb->add_option("folders", library.folders, "Each has op_host and op_kernel, or holds such projects")
+      ->type_name("DIR")
+      ->required();
+  build_verb->add_option("-o,--output", library.output, "The library")->type_name("LIB.so")->required();
+  add_preprocessor_options(*build_verb, request);
+  build_verb->add_option("--aclnn", library.header_folder, "Add the aclnn functions, and write their headers here")
+      ->type_name("DIR");
+  build_verb->footer("Example:\n  opwright build add_custom matmul_custom -o libops.so");
+
+  CLI::App* new_verb = app.add_subcommand("new", "Start an operator project");
+  new_verb->add_option("name", target, "Its folder, which also names the operator")->required();
+  new_verb->footer("Example:\n  opwright new scaled_add && python scaled_add/test.py");
 
   CLI::App* env_verb =
       app.add_subcommand("env", "Print the shell exports that 'run -- COMMAND' sets");
@@ -60,6 +81,11 @@ int dispatch(const Command& arguments) {
   request.target = target;
   if (*run_verb)
     return run(request, {dashes + (dashes != arguments.end() ? 1 : 0), arguments.end()});
+  if (*build_verb) {
+    library.flags = request.preprocessor_flags();
+    return build(library);
+  }
+  if (*new_verb) return new_project(target);
   if (*env_verb) return env(request.soc);
   if (asks_cmake) {
     std::puts(toolchain::Installation::of_this_program().cmake_directory().c_str());

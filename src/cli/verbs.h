@@ -11,10 +11,24 @@ enum ExitStatus { kSuccess = 0, kProgramFailed = 1, kBadInput = 2, kUnsupported 
 // `command` is what follows "--": the program's arguments, or without a target, the program too.
 int run(const toolchain::BuildRequest& request, const toolchain::Command& command);
 
+struct LibraryRequest {
+  std::vector<std::string> folders;
+  std::string output;
+  toolchain::Command flags;
+  std::string header_folder;  // empty where no aclnn functions are wanted
+};
+
+int build(const LibraryRequest& request);
+
+int new_project(const std::string& folder);
+
 int env(const std::string& soc);
 
 // The compiler behind bisheng and ccec. After --launcher comes the host compiler, as CMake gives
 // it.
 int cc(toolchain::Command arguments);
+
+// A program of the toolkit, by its name, and its arguments.
+int tool(const toolchain::Command& arguments);
 
 }  // namespace opwright::cli

@@ -21,6 +21,7 @@ struct CompileFlags {
   Command common;                       // also given to the linker
   std::string built_for;                // a SoC or an architecture
   std::string launch_header_directory;  // empty where no entry points are wanted
+  std::string launch_function;          // empty for the rewriter's own
 };
 
 struct CompilerArguments {

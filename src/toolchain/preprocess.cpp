@@ -60,7 +60,9 @@ class Mirror {
 Outcome preprocess_in(const Mirror& mirror, const Command& compiler, Command flags,
                       const std::string& source) {
   for (size_t i = 1; i < flags.size(); ++i) {
-    if (flags[i - 1] == "-I" || flags[i - 1] == "-iquote") flags[i] = mirror.path_of(flags[i]);
+    const bool includes_file = flags[i - 1] == "-include" && fs::path(flags[i]).is_absolute();
+    if (flags[i - 1] == "-I" || flags[i - 1] == "-iquote" || includes_file)
+      flags[i] = mirror.path_of(flags[i]);
   }
   Outcome outcome = run_captured(compiler + flags + Command{"-E", mirror.path_of(source)});
   outcome.output = replace_all(std::move(outcome.output), mirror.root(), "");

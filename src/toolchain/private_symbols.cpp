@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
-#include <sstream>
 
 #include "base/error.h"
-#include "toolchain/process.h"
+#include "toolchain/symbols.h"
 
 namespace opwright::toolchain {
 namespace {
@@ -28,33 +27,17 @@ bool belongs_to(std::string_view symbol,
   return true;
 }
 
-std::string output_of(const Command& command) {
-  Outcome outcome = run_captured(command);
-  if (outcome.status != 0) fail(OW_SYSTEM_ERROR, "{} failed: {}", command[0], outcome.errors);
-  return std::move(outcome.output);
-}
-
 }  // namespace
 
 void make_device_symbols_private(const fs::path& object,
                                  const std::set<std::string, std::less<>>& device_names,
                                  const std::string& suffix) {
   if (device_names.empty()) return;
-  std::string renames;
-  std::istringstream symbols(output_of({"nm", "-P", fs::absolute(object).string()}));
-  for (std::string line; std::getline(symbols, line);) {
-    std::string symbol;
-    char type = '\0';
-    std::istringstream(line) >> symbol >> type;
-    // Weak or unique definitions, and the names of their section groups.
-    if (std::string_view("WVun").find(type) == std::string_view::npos) continue;
-    if (belongs_to(symbol, device_names)) renames += fmt::format("{0} {0}.{1}\n", symbol, suffix);
+  Renames renames;
+  for (const auto& [symbol, is_shared] : defined_symbols(object)) {
+    if (is_shared && belongs_to(symbol, device_names)) renames[symbol] = symbol + "." + suffix;
   }
-  if (renames.empty()) return;
-  const TemporaryDirectory scratch;
-  write_file(scratch.path() / "renames", renames);
-  output_of({"objcopy", "--redefine-syms", (scratch.path() / "renames").string(),
-             fs::absolute(object).string()});
+  if (!renames.empty()) rename_symbols(object, renames, object);
 }
 
 }  // namespace opwright::toolchain

@@ -1,6 +1,7 @@
 // Runs other programs. No shell is involved, so arguments stay as they are.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,13 @@ std::optional<fs::path> find_program(const std::string& name);
 // These block. They throw if the program is missing, and Interrupted if the user stops them.
 Outcome run_attached(const Command& command);
 Outcome run_captured(const Command& command);
+
+// The same, and throws if it fails.
+std::string output_of(const Command& command);
+
+// Calls job(0) to job(count - 1), one on each CPU at a time. A failure starts no more of them, and
+// is thrown when the others have ended.
+void run_jobs(size_t count, const std::function<void(size_t)>& job);
 
 // Replaces this process.
 [[noreturn]] void become(const Command& command);

@@ -1,87 +1,13 @@
 #include "toolchain/project.h"
 
-#include <algorithm>
-#include <cctype>
 #include <set>
-#include <sstream>
 
 #include "base/error.h"
 #include "toolchain/cache.h"
-#include "toolchain/encoding.h"
+#include "toolchain/sources.h"
 
 namespace opwright::toolchain {
 namespace {
-
-// Windows tools may change an extension's case.
-std::string extension_of(const fs::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
-}
-
-bool is_source(const fs::path& path) {
-  static const std::set<fs::path> extensions = {".asc", ".cce", ".cpp", ".cc", ".cxx", ".c"};
-  return extensions.contains(extension_of(path));
-}
-
-std::string source_text(const fs::path& path) {
-  std::string text = read_file(path);
-  return repair_encoding(text).value_or(text);
-}
-
-// Projects also keep kernels in .cpp files.
-Language language_of(const fs::path& path) {
-  if (path.extension() == ".c") return Language::kC;
-  const std::string text = extension_of(path) + '"' + source_text(path);
-  for (const char* sign : {".asc\"", ".cce\"", "__global__", "<<<", "kernel_operator.h"}) {
-    if (text.find(sign) != std::string::npos) return Language::kAscendC;
-  }
-  return Language::kCxx;
-}
-
-std::vector<fs::path> find_sources(const fs::path& folder) {
-  std::vector<fs::path> paths;
-  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
-    const bool is_hidden = entry->path().filename().string().starts_with('.');
-    if (entry->is_directory() && (is_hidden || fs::exists(entry->path() / "CMakeCache.txt"))) {
-      entry.disable_recursion_pending();
-    }
-    if (!is_hidden && entry->is_regular_file() && is_source(entry->path()))
-      paths.push_back(entry->path());
-  }
-  std::sort(paths.begin(), paths.end());
-  return paths;
-}
-
-// A source that another one includes is no unit of its own.
-std::vector<fs::path> without_included(std::vector<fs::path> paths) {
-  std::set<fs::path> included;
-  for (const fs::path& path : paths) {
-    std::istringstream lines(source_text(path));
-    for (std::string line; std::getline(lines, line);) {
-      const size_t hash = line.find_first_not_of(" \t\xEF\xBB\xBF");
-      const size_t open = line.find('"');
-      if (open == std::string::npos || line[hash] != '#' || line.find("include") > open) continue;
-      const fs::path name = line.substr(open + 1, line.find('"', open + 1) - open - 1);
-      if (!is_source(name)) continue;
-      const fs::path beside = (path.parent_path() / name).lexically_normal();
-      included.insert(fs::exists(beside) ? beside : name.filename());
-    }
-  }
-  std::erase_if(paths, [&](const fs::path& path) {
-    return included.contains(path) || included.contains(path.filename());
-  });
-  return paths;
-}
-
-fs::path cached_object(const Compiler& compiler, const Source& source, const CompileFlags& flags) {
-  const Translation translation = compiler.translate(source, flags);
-  std::string key = compiler.identity() + translation.code.text;
-  for (const std::string& flag : translation.flags) key += '\0' + flag;
-  const auto fill = [&](const fs::path& entry) { compiler.compile(translation, entry / "code.o"); };
-  return cached_directory("builds", key, fill) / "code.o";
-}
 
 fs::path build_sources(const Compiler& compiler, const Toolkit& toolkit,
                        const BuildRequest& request) {
@@ -105,7 +31,7 @@ fs::path build_sources(const Compiler& compiler, const Toolkit& toolkit,
     const Source source{path.string(), language_of(path)};
     CompileFlags own = flags;
     if (source.language == Language::kCxx) own.common.emplace_back("-std=gnu++17");
-    objects.push_back(cached_object(compiler, source, own).string());
+    objects.push_back(cached_object(compiler, compiler.translate(source, own)).string());
     key += objects.back();
   }
   return cached_directory("builds", key,
@@ -114,6 +40,13 @@ fs::path build_sources(const Compiler& compiler, const Toolkit& toolkit,
 }
 
 }  // namespace
+
+fs::path cached_object(const Compiler& compiler, const Translation& translation) {
+  std::string key = compiler.identity() + translation.code.text;
+  for (const std::string& flag : translation.flags) key += '\0' + flag;
+  const auto fill = [&](const fs::path& entry) { compiler.compile(translation, entry / "code.o"); };
+  return cached_directory("builds", key, fill) / "code.o";
+}
 
 Command BuildRequest::preprocessor_flags() const {
   Command flags;

@@ -8,6 +8,7 @@
 #include "base/settings.h"
 #include "toolchain/cache.h"
 #include "toolchain/process.h"
+#include "toolchain/text.h"
 
 namespace opwright::toolchain {
 namespace {
@@ -31,6 +32,17 @@ std::vector<Rule> parse_rules(const std::string& layout) {
   return rules;
 }
 
+bool sets_variable(const Rule& rule) {
+  return is_one_of(rule.verb, {"export", "search", "default"});
+}
+
+// What users install. Unlike the cache, it must last.
+fs::path data_directory() {
+  if (const auto chosen = text_setting("OPWRIGHT_DATA_DIR")) return fs::absolute(*chosen);
+  if (const auto base = text_setting("XDG_DATA_HOME")) return fs::absolute(*base) / "opwright";
+  return fs::absolute(text_setting("HOME").value_or("/")) / ".local/share/opwright";
+}
+
 // Copied files count by their contents, and linked headers by their names.
 std::string identity_of(const Installation& installation) {
   std::vector<std::string> parts = {installation.prefix.string(),
@@ -43,7 +55,7 @@ std::string identity_of(const Installation& installation) {
     parts.push_back(entry.path().string());
   }
   std::sort(parts.begin(), parts.end());
-  std::string identity = cache_directory().string();
+  std::string identity = cache_directory().string() + '\0' + data_directory().string();
   for (const std::string& part : parts) identity += part + '\0';
   return identity;
 }
@@ -57,6 +69,11 @@ Toolkit::Toolkit(const Installation& installation)
   // The scripts inside name the folder's final place.
   home_ = cache_location("toolkits", identity) / kHome;
   cached_directory("toolkits", identity, [this](const fs::path& root) { fill(root); });
+  for (const Rule& rule : parse_rules(layout_)) {
+    // Only an installer needs it, and says so if it is missing.
+    std::error_code ignored;
+    if (rule.verb == "user-folder") fs::create_directories(data_directory() / rule.subject, ignored);
+  }
 }
 
 void Toolkit::fill(const fs::path& root) const {
@@ -72,8 +89,9 @@ void Toolkit::fill(const fs::path& root) const {
       fmt::format("INPUT(AS_NEEDED(\"{}\" \"{}\"))\n", installation_.acl_library().string(),
                   installation_.core_library().string());
 
-  for (const auto& [verb, subject, object] : parse_rules(layout_)) {
-    if (verb == "export" || verb == "search") continue;
+  for (const Rule& rule : parse_rules(layout_)) {
+    if (sets_variable(rule)) continue;
+    const auto& [verb, subject, object] = rule;
     const fs::path path = (home / subject).lexically_normal();
     fs::create_directories(path.parent_path());
     if (verb == "link") {
@@ -81,6 +99,8 @@ void Toolkit::fill(const fs::path& root) const {
     } else if (verb == "file" || verb == "program") {
       write_file(path, read_file(installation_.compat_directory() / "toolkit" / object));
       if (verb == "program") fs::permissions(path, fs::status(home).permissions());
+    } else if (verb == "user-folder") {
+      fs::create_directory_symlink(data_directory() / subject, path);
     } else if (verb == "acl-library") {
       fs::create_symlink(installation_.acl_library(), path);
     } else if (verb == "library-alias") {
@@ -94,26 +114,32 @@ void Toolkit::fill(const fs::path& root) const {
 }
 
 std::vector<Export> Toolkit::exports() const {
+  using Old = Export::Old;
   std::vector<Export> exports = {
-      {"LD_LIBRARY_PATH", installation_.library_directory().string(), true}};
-  for (const auto& [verb, name, place] : parse_rules(layout_)) {
-    if (verb != "export" && verb != "search") continue;
-    exports.push_back({name, (place == "." ? home_ : home_ / place).string(), verb == "search"});
+      {"LD_LIBRARY_PATH", installation_.library_directory().string(), Old::kAppended}};
+  for (const Rule& rule : parse_rules(layout_)) {
+    if (!sets_variable(rule)) continue;
+    const auto& [verb, name, place] = rule;
+    const Old old = verb == "search" ? Old::kAppended : verb == "default" ? Old::kKept : Old::kReplaced;
+    exports.push_back({name, (place == "." ? home_ : home_ / place).string(), old});
   }
   return exports;
 }
 
 void Toolkit::enter() const {
-  for (auto [name, value, is_search_path] : exports()) {
-    if (const auto rest = text_setting(name.c_str()); rest && is_search_path) value += ":" + *rest;
-    setenv(name.c_str(), value.c_str(), 1);
+  for (auto [name, value, old] : exports()) {
+    const auto present = text_setting(name.c_str());
+    if (present && old == Export::Old::kAppended) value += ":" + *present;
+    if (!present || old != Export::Old::kKept) setenv(name.c_str(), value.c_str(), 1);
   }
 }
 
 std::string Toolkit::shell_exports() const {
   std::string text;
-  for (const auto& [name, value, is_search_path] : exports()) {
-    const std::string rest = is_search_path ? fmt::format("\"${{{0}:+:${0}}}\"", name) : "";
+  for (const auto& [name, value, old] : exports()) {
+    if (old == Export::Old::kKept) text += fmt::format("[ -n \"${{{}:-}}\" ] || ", name);
+    const std::string rest =
+        old == Export::Old::kAppended ? fmt::format("\"${{{0}:+:${0}}}\"", name) : "";
     text += fmt::format("export {}={}{}\n", name, shell_quoted(value), rest);
   }
   return text;

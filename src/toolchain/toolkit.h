@@ -10,9 +10,12 @@
 namespace opwright::toolchain {
 
 struct Export {
+  // What becomes of the value that the variable has.
+  enum class Old { kReplaced, kAppended, kKept };
+
   std::string name;
   std::string value;
-  bool is_search_path = false;  // the value goes in front of what is there
+  Old old;
 };
 
 class Toolkit {

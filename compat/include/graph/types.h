@@ -5,6 +5,7 @@
 
 #include "graph/ge_error_codes.h"
 #include "opwright/dtype.h"
+#include "opwright/format.h"
 
 namespace ge {
 
@@ -12,7 +13,7 @@ using char_t = char;
 using float32_t = float;
 using float64_t = double;
 
-enum DataType {
+enum DataType : int32_t {
   DT_FLOAT = OW_DTYPE_FLOAT32,
   DT_FLOAT16 = OW_DTYPE_FLOAT16,
   DT_INT8 = OW_DTYPE_INT8,
@@ -41,24 +42,13 @@ enum DataType {
   DT_MAX = 64
 };
 
-enum Format {
-  FORMAT_NCHW = 0,
-  FORMAT_NHWC = 1,
-  FORMAT_ND = 2,
-  FORMAT_NC1HWC0 = 3,
-  FORMAT_FRACTAL_Z = 4,
-  FORMAT_HWCN = 16,
-  FORMAT_NDHWC = 27,
-  FORMAT_FRACTAL_ZZ = 28,
-  FORMAT_FRACTAL_NZ = 29,
-  FORMAT_NCDHW = 30,
-  FORMAT_DHWCN = 31,
-  FORMAT_NDC1HWC0 = 32,
-  FORMAT_FRACTAL_Z_3D = 33,
+enum Format : int32_t {
+#define OPWRIGHT_FORMAT(NAME, number, is_tiled) FORMAT_##NAME = (number),
+  OW_FORMATS(OPWRIGHT_FORMAT)
+#undef OPWRIGHT_FORMAT
   FORMAT_RESERVED = 40,
   FORMAT_ALL = 41,
   FORMAT_NULL = 42,
-  FORMAT_NCL = 47,
   FORMAT_MAX = 0xff
 };
 

@@ -1,3 +1,5 @@
 #pragma once
 
-#include "opwright_host/tiling_data.h"
+#include "graph/ascend_string.h"
+#include "opwright_host/standard_headers.h"
+#include "opwright_host/tiling_class.h"

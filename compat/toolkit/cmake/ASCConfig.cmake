@@ -5,3 +5,5 @@ list(APPEND CMAKE_MODULE_PATH "${_opwright_here}")
 
 # The host sources of such a project expect ACL without asking for it.
 include_directories(SYSTEM "${OPWRIGHT_TOOLKIT_HOME}/include")
+
+include("${OPWRIGHT_TOOLKIT_HOME}/cmake/npu_op.cmake")

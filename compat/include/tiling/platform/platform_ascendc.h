@@ -6,7 +6,7 @@
 #include <mutex>
 #include <string>
 
-#include "opwright/runtime.h"
+#include "platform/platform_infos_def.h"
 
 namespace platform_ascendc {
 
@@ -17,23 +17,33 @@ enum class SocVersion {
   ASCEND310P,
   ASCEND310B,
   ASCEND910_93,
+  ASCEND910_95,
+  ASCEND950 = ASCEND910_95,
   RESERVED_VERSION
 };
 
-// Every SoC has the modelled one's memories, so that a tiling fits where it will run.
 class PlatformAscendC {
  public:
   explicit PlatformAscendC(const std::string& soc) : soc_(ow_soc_describe(soc.c_str())) {}
+  explicit PlatformAscendC(const fe::PlatFormInfos* platform)
+      : soc_(platform != nullptr ? platform->opwright_soc() : ow_soc_describe(nullptr)) {}
 
   uint32_t GetCoreNum() const { return soc_.vector_cores; }
   uint32_t GetCoreNumAiv() const { return soc_.vector_cores; }
   uint32_t GetCoreNumAic() const { return soc_.cube_cores; }
-  uint32_t GetLibApiWorkSpaceSize() const { return 16U << 20; }
+  uint32_t GetCoreNumVector() const { return 0; }  // cores that only other chips have
+  uint32_t GetLibApiWorkSpaceSize() const { return OW_SYSTEM_WORKSPACE_BYTES; }
   SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }
 
   void GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const {
-    const uint64_t kibibytes[] = {64, 64, 128, 512, 192 << 10, 192, 64 << 20, 0};
-    bytes = kibibytes[static_cast<int>(memory)] * 1024;
+    fe::PlatFormInfos::GetLocalMemSize(static_cast<fe::LocalMemType>(memory), bytes);
+  }
+
+  // The blocks that a kernel needs for `slices` pieces of work, with these numbers of cores.
+  uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {
+    if (cube_cores == 0 || cube_cores > vector_cores) return slices;
+    const uint32_t vectors_in_block = vector_cores / cube_cores;
+    return (slices + vectors_in_block - 1) / vectors_in_block;
   }
 
  private:

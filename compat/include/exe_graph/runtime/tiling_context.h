@@ -1,0 +1,3 @@
+#pragma once
+
+#include "opwright_host/contexts.h"

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "opwright_host/library.h"
+#include "opwright_host/standard_headers.h"

@@ -1,0 +1,6 @@
+from collections.abc import Callable
+from typing import Any
+
+__version__: str
+
+def load_operators(path: bytes, /) -> dict[str, tuple[Callable[..., Any], str]]: ...

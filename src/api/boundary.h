@@ -1,0 +1,27 @@
+// How the functions of the C boundary fail.
+#pragma once
+
+#include "base/error.h"
+
+namespace opwright::api {
+
+// Call inside a catch block. Keeps the message for ow_last_error.
+ow_status note_failure();
+
+template <typename Function>
+ow_status guarded(Function function) {
+  try {
+    function();
+    return OW_OK;
+  } catch (...) {
+    return note_failure();
+  }
+}
+
+template <typename T>
+T& required(T* pointer) {
+  if (pointer == nullptr) fail(OW_INVALID_ARGUMENT, "a required pointer is null");
+  return *pointer;
+}
+
+}  // namespace opwright::api

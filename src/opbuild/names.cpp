@@ -1,0 +1,128 @@
+#include "opbuild/names.h"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <span>
+
+#include "base/error.h"
+
+namespace opwright::opbuild {
+namespace {
+
+bool is_upper(char letter) { return letter >= 'A' && letter <= 'Z'; }
+bool is_lower(char letter) { return letter >= 'a' && letter <= 'z'; }
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+std::string without_underscores(std::string_view name) {
+  std::string plain = lower_case(std::string(name));
+  std::erase(plain, '_');
+  return plain;
+}
+
+}  // namespace
+
+std::string snake_case(std::string_view name) {
+  std::string text;
+  for (size_t i = 0; i < name.size(); ++i) {
+    const bool ends_acronym = i + 1 < name.size() && is_lower(name[i + 1]);
+    if (i > 0 && is_upper(name[i]) && name[i - 1] != '_' && (!is_upper(name[i - 1]) || ends_acronym))
+      text += '_';
+    text += name[i];
+  }
+  return lower_case(text);
+}
+
+std::string camel_case(std::string_view name) {
+  std::string text;
+  bool starts_word = true;
+  for (const char letter : name) {
+    const bool is_gap = letter == '_' || letter == '-';
+    if (!is_gap) text += starts_word ? upper_case({letter}) : std::string{letter};
+    starts_word = is_gap;
+  }
+  return text;
+}
+
+std::string upper_case(std::string name) {
+  for (char& letter : name) letter = is_lower(letter) ? static_cast<char>(letter - 32) : letter;
+  return name;
+}
+
+std::string lower_case(std::string name) {
+  for (char& letter : name) letter = is_upper(letter) ? static_cast<char>(letter + 32) : letter;
+  return name;
+}
+
+bool is_same_name(std::string_view a, std::string_view b) {
+  return without_underscores(a) == without_underscores(b);
+}
+
+bool is_identifier(std::string_view name) {
+  const auto is_plain = [](char c) { return is_upper(c) || is_lower(c) || is_digit(c) || c == '_'; };
+  return !name.empty() && !is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_plain);
+}
+
+std::string kernel_file_of(const ow_operator_def& op) {
+  return op.kernel_file != nullptr ? op.kernel_file : snake_case(op.name);
+}
+
+std::string kernel_name_of(const ow_operator_def& op) {
+  return op.kernel_name != nullptr ? op.kernel_name : snake_case(op.name);
+}
+
+std::string chip_family_of(const std::string& soc) {
+  std::string name = lower_case(soc);
+  for (const char* family : {"ascend910_93", "ascend910_95", "ascend910b", "ascend310p", "ascend310b",
+                             "ascend950", "ascend910"}) {
+    if (name.starts_with(family)) return family;
+  }
+  return name;
+}
+
+bool is_for_modelled_chip(const ow_operator_def& op) {
+  const std::span chips(op.chips, op.chip_count);
+  return chips.empty() || std::any_of(chips.begin(), chips.end(), [](const char* chip) {
+           return chip_family_of(chip) == "ascend910b" || chip_family_of(chip) == "ascend910_93";
+         });
+}
+
+std::string vendor_dtype_name(int32_t dtype) {
+  return dtype == OW_DTYPE_FLOAT64 ? "double" : ow_dtype_name(dtype);
+}
+
+std::string vendor_dtype_constant(int32_t dtype) {
+  if (dtype == OW_DTYPE_FLOAT32) return "DT_FLOAT";
+  return dtype == OW_DTYPE_BFLOAT16 ? "DT_BF16" : "DT_" + upper_case(vendor_dtype_name(dtype));
+}
+
+int32_t parse_dtype(const std::string& name) {
+  static const std::map<std::string, int32_t> known = {
+#define OW_NAMED_DTYPE(NAME, number, bits, name, kernel_type) {#name, number},
+      OW_DTYPES(OW_NAMED_DTYPE)
+#undef OW_NAMED_DTYPE
+      {"float", OW_DTYPE_FLOAT32},
+      {"fp32", OW_DTYPE_FLOAT32},
+      {"half", OW_DTYPE_FLOAT16},
+      {"fp16", OW_DTYPE_FLOAT16},
+      {"bf16", OW_DTYPE_BFLOAT16},
+      {"double", OW_DTYPE_FLOAT64}};
+  const std::string plain = lower_case(name);
+  const auto found = known.find(plain.starts_with("dt_") ? plain.substr(3) : plain);
+  if (found != known.end()) return found->second;
+  std::string names;
+  for (const auto& entry : known) names += " " + entry.first;
+  fail(OW_INVALID_ARGUMENT, "'{}' is no data type. There are:{}", name, names);
+}
+
+int32_t parse_format(const std::string& name) {
+  std::string names;
+#define OW_NAMED_FORMAT(NAME, number, is_tiled) \
+  if (upper_case(name) == #NAME) return number; \
+  names += " " #NAME;
+  OW_FORMATS(OW_NAMED_FORMAT)
+#undef OW_NAMED_FORMAT
+  fail(OW_INVALID_ARGUMENT, "'{}' is no format. There are:{}", name, names);
+}
+
+}  // namespace opwright::opbuild

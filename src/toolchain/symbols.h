@@ -1,0 +1,25 @@
+// The symbols of object files.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "toolchain/files.h"
+
+namespace opwright::toolchain {
+
+struct Symbol {
+  std::string name;
+  bool is_shared;  // the linker keeps one of its definitions, in silence
+};
+
+// Those that other objects can see, and the names of section groups.
+std::vector<Symbol> defined_symbols(const fs::path& object);
+
+using Renames = std::map<std::string, std::string>;
+
+// `result` may be `object`.
+void rename_symbols(const fs::path& object, const Renames& renames, const fs::path& result);
+
+}  // namespace opwright::toolchain
