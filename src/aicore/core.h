@@ -31,6 +31,9 @@ struct Registers {
   isa::AtomicMode atomic;
   float dequant_scale = 1;
   float last_sum = 0;
+  float last_extreme = 0;
+  std::optional<uint32_t> last_extreme_index;
+  uint64_t pad_value = 0;
   uint32_t merge_counts[4] = {};
   Byte compare[isa::kMaxLanes / 8] = {};
   uint16_t flags[OW_PIPE_ALL][OW_PIPE_ALL][kFlagIds] = {};  // sets that no wait has taken

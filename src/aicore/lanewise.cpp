@@ -164,6 +164,11 @@ void cast(Core& core, const ow_vector& instruction) {
   isa::cast(instruction, begin_in_place(core, instruction), core.registers().dequant_scale);
 }
 
+void combine_and_cast(Core& core, ow_op op, const ow_vector& instruction) {
+  isa::combine_and_cast(op, instruction, begin_in_place(core, instruction),
+                        core.registers().dequant_scale);
+}
+
 void compare(Core& core, const ow_vector& instruction) {
   if (instruction.mode >= OW_PREDICATE_COUNT)
     fail(OW_KERNEL_FAULT, "the comparison mode is invalid");

@@ -6,6 +6,7 @@
 
 #include "aicore/staging.h"
 #include "aicore/vector_unit.h"
+#include "isa/blocks.h"
 #include "isa/sort.h"
 
 namespace opwright::aicore {
@@ -33,6 +34,14 @@ uint64_t furthest_offset(const ow_vector& instruction, const isa::Lanes& lanes) 
   return furthest;
 }
 
+// Offsets that the instruction itself overwrote would be unchecked.
+ow_span set_offsets_aside(Core& core, const ow_vector& instruction, uint64_t count) {
+  ow_span copy = *instruction.src1.span;
+  const Byte* offsets = core.local("the offsets", copy, 4 * count);
+  copy.data = static_cast<Byte*>(std::memcpy(core.scratch(), offsets, 4 * count));
+  return copy;
+}
+
 }  // namespace
 
 void gather(Core& core, const ow_vector& instruction) {
@@ -46,10 +55,10 @@ void gather(Core& core, const ow_vector& instruction) {
   const Byte* offsets = core.local("the offsets", *instruction.src1.span, 4 * count);
   const uint64_t src_bytes = furthest_offset(instruction, lanes) + element_bytes;
   const Byte* src = core.local("the source", *instruction.src0.span, src_bytes, element_bytes);
-  // Offsets that the instruction itself overwrote would be unchecked.
   ow_span checked = *instruction.src1.span;
   if (overlaps(dst, v.dst.reach(lanes), offsets, 4 * count)) {
-    offsets = checked.data = static_cast<Byte*>(std::memcpy(core.scratch(), offsets, 4 * count));
+    checked = set_offsets_aside(core, instruction, count);
+    offsets = checked.data;
   }
   if (!lanes.is_run() || !v.dst.is_dense(lanes) ||
       overlaps(dst, count * element_bytes, src, src_bytes)) {
@@ -65,6 +74,54 @@ void gather(Core& core, const ow_vector& instruction) {
       std::memcpy(dst + i * sizeof element, src + (base + offset), sizeof element);
     }
   });
+}
+
+void scatter(Core& core, const ow_vector& instruction) {
+  const isa::Lanes lanes =
+      begin_vector(core, instruction.lanes, isa::lanes_per_repeat(instruction));
+  if (lanes.repeats == 0) return;
+  const isa::VectorOperands v(instruction);
+  const uint32_t element_bytes = v.dst.element_bits() / 8;
+  core.local("the source", *instruction.src0.span, v.src0.reach(lanes));
+  const ow_span offsets = set_offsets_aside(core, instruction, lanes.count());
+  ow_vector safe = instruction;
+  safe.src1.span = &offsets;
+  core.local("the destination", *instruction.dst.span, furthest_offset(safe, lanes) + element_bytes,
+             element_bytes);
+  isa::scatter(safe, lanes);
+}
+
+void gather_blocks(Core& core, const ow_vector& instruction) {
+  const uint64_t repeats = instruction.lanes.repeats;
+  if (repeats == 0) return;
+  account_for_work(core, repeats * isa::kRepeatBytes);
+  const ow_span offsets = set_offsets_aside(core, instruction, 8 * repeats);
+  uint64_t furthest = 0;
+  for (uint64_t i = 0; i < 8 * repeats; ++i) {
+    const uint64_t offset = isa::load_bits(offsets.data, 32 * i, 32);
+    if (offset % isa::kBlockBytes != 0)
+      fail(OW_KERNEL_FAULT, "offset {} is {}, which is not a multiple of 32", i, offset);
+    furthest = std::max(furthest, offset);
+  }
+  core.local("the source", *instruction.src0.span, furthest + isa::kBlockBytes);
+  core.local("the destination", *instruction.dst.span,
+             isa::Strided(instruction.dst, 8).reach(repeats - 1, isa::kRepeatBytes));
+  ow_vector safe = instruction;
+  safe.src1.span = &offsets;
+  isa::gather_blocks(safe);
+}
+
+void transpose_blocks(Core& core, const ow_block_transpose& instruction) {
+  if (instruction.repeats == 0) return;
+  account_for_work(core, instruction.repeats * 16 * isa::kBlockBytes);
+  const auto reach = [&](uint64_t stride) {
+    return ((instruction.repeats - 1) * stride + 1) * isa::kBlockBytes;
+  };
+  for (const ow_span& block : instruction.dst)
+    core.local("a block of the destination", block, reach(instruction.dst_stride));
+  for (const ow_span& block : instruction.src)
+    core.local("a block of the source", block, reach(instruction.src_stride));
+  isa::transpose_blocks(instruction);
 }
 
 uint64_t compress(Core& core, const ow_compression& instruction) {

@@ -43,7 +43,12 @@ class FastReducer {
   void reduce_all() const {
     const Byte* dense = image(lanes_.count());
     const float total = core_.simd().total[reducer_][type_](dense, lanes_.count());
-    store(0, 0, isa::real_bits(type_, total), dense, lanes_.count());
+    const uint64_t index = store(0, 0, isa::real_bits(type_, total), dense, lanes_.count());
+    if (reducer_ == OW_SUM) return;
+    // Finding an index that the call did not ask for would cost a second pass.
+    core_.registers().last_extreme = total;
+    core_.registers().last_extreme_index = index;
+    if (instruction_.output == OW_VALUE_ONLY) core_.registers().last_extreme_index.reset();
   }
 
   void reduce_groups() const {
@@ -53,6 +58,7 @@ class FastReducer {
     const Byte* dense = image(groups * group);
     Byte* results = core_.scratch() + Core::kScratchBytes / 2;
     core_.simd().fold[reducer_][type_](results, dense, groups, group);
+    if (reducer_ != OW_SUM && instruction_.scope == OW_EACH_REPEAT) note_extreme(dense, results);
     if (lanes_.is_run() && instruction_.output == OW_VALUE_ONLY &&
         instruction_.dst.repeat_stride == 1) {
       std::memcpy(instruction_.dst.span->data, results, groups * bits_ / 8);
@@ -86,16 +92,33 @@ class FastReducer {
     return core_.scratch();
   }
 
-  void store(uint64_t repeat, uint32_t result, uint64_t value, const Byte* dense,
-             uint64_t count) const {
+  uint64_t index_of(float value, const Byte* dense, uint64_t count) const {
+    uint64_t index = core_.simd().find[type_](dense, count, value);
+    // Where the result is infinite, an inactive lane matches too.
+    while (!lanes_.is_on(index % lanes_.width)) ++index;
+    return index;
+  }
+
+  // `results` has each repeat's own.
+  void note_extreme(const Byte* dense, const Byte* results) const {
+    const float best = core_.simd().total[reducer_][type_](results, lanes_.repeats);
+    const uint64_t repeat = core_.simd().find[type_](results, lanes_.repeats, best);
+    core_.registers().last_extreme = best;
+    core_.registers().last_extreme_index =
+        repeat * lanes_.width +
+        index_of(best, dense + repeat * isa::kRepeatBytes, lanes_.end_of(repeat));
+  }
+
+  // Returns the index, if the output has one.
+  uint64_t store(uint64_t repeat, uint32_t result, uint64_t value, const Byte* dense,
+                 uint64_t count) const {
     uint64_t index = 0;
     if (instruction_.output != OW_VALUE_ONLY) {
-      index = core_.simd().find[type_](dense, count, isa::real_value(type_, value));
-      // Where the result is infinite, an inactive lane matches too.
-      while (!lanes_.is_on(index % lanes_.width)) ++index;
+      index = index_of(isa::real_value(type_, value), dense, count);
       value = isa::load_bits(dense, index * bits_, bits_);
     }
     output_.store(repeat, result, value, index);
+    return index;
   }
 
   Core& core_;
@@ -107,6 +130,20 @@ class FastReducer {
   isa::Strided src_;
   isa::ReductionOutput output_;
 };
+
+void note_extreme(Core& core, const ow_reduction& instruction, const isa::Lanes& lanes) {
+  const auto type = static_cast<ow_type>(instruction.type);
+  const isa::Strided src(instruction.src, isa::bit_width(type));
+  isa::Extreme best;
+  for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+    isa::for_each_lane(lanes, repeat, [&](uint32_t lane) {
+      best.offer(static_cast<ow_reducer>(instruction.reducer),
+                 isa::real_value(type, src.load(repeat, lane)), repeat * lanes.width + lane);
+    });
+  }
+  core.registers().last_extreme = best.value;
+  core.registers().last_extreme_index = best.index;
+}
 
 uint64_t dst_alignment(const ow_reduction& instruction, uint32_t element_bytes) {
   if (instruction.scope == OW_EACH_PAIR) return isa::kBlockBytes;
@@ -135,6 +172,8 @@ void reduce(Core& core, const ow_reduction& instruction) {
              dst_alignment(instruction, bits / 8));
   if (!fast.applies()) {
     core.deferred().settle_local(instruction.src.span->data, src_reach);
+    if (instruction.reducer != OW_SUM && instruction.scope >= OW_EACH_REPEAT)
+      note_extreme(core, instruction, lanes);
     isa::reduce(instruction, lanes);
   } else if (is_total) {
     fast.reduce_all();
@@ -145,6 +184,18 @@ void reduce(Core& core, const ow_reduction& instruction) {
     core.registers().last_sum =
         isa::real_value(type, isa::load_bits(instruction.dst.span->data, 0, bits));
   }
+}
+
+float last_extreme(Core& core, uint32_t* index) {
+  const Registers& registers = core.registers();
+  if (index == nullptr) return registers.last_extreme;
+  if (!registers.last_extreme_index) {
+    fail(OW_KERNEL_FAULT,
+         "no index is known. Call WholeReduceMax or WholeReduceMin first, or ask ReduceMax or "
+         "ReduceMin for the index");
+  }
+  *index = *registers.last_extreme_index;
+  return registers.last_extreme;
 }
 
 }  // namespace opwright::aicore

@@ -25,6 +25,7 @@ inline isa::Lanes begin_vector(Core& core, const ow_lanes& given, uint32_t width
 // lanewise.cpp
 void elementwise(Core& core, ow_op op, const ow_vector& instruction);
 void cast(Core& core, const ow_vector& instruction);
+void combine_and_cast(Core& core, ow_op op, const ow_vector& instruction);
 void compare(Core& core, const ow_vector& instruction);
 void select(Core& core, const ow_vector& instruction, const ow_span* bits);
 void iota(Core& core, const ow_vector& instruction, uint64_t step);
@@ -32,9 +33,13 @@ void copy_lanes(Core& core, const ow_vector& instruction);
 
 // reduce.cpp
 void reduce(Core& core, const ow_reduction& instruction);
+float last_extreme(Core& core, uint32_t* index);
 
 // permute.cpp
 void gather(Core& core, const ow_vector& instruction);
+void scatter(Core& core, const ow_vector& instruction);
+void gather_blocks(Core& core, const ow_vector& instruction);
+void transpose_blocks(Core& core, const ow_block_transpose& instruction);
 uint64_t compress(Core& core, const ow_compression& instruction);
 void rearrange(Core& core, const ow_rearrangement& instruction);
 void sort(Core& core, const ow_sorting& instruction);

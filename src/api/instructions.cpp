@@ -47,6 +47,9 @@ OW_ELEMENTWISE_INSTRUCTIONS(OW_DEFINE)
 OW_DEFINE(void, cast, ow_vector)
 OW_DEFINE(void, compare, ow_vector)
 OW_DEFINE(void, gather, ow_vector)
+OW_DEFINE(void, scatter, ow_vector)
+OW_DEFINE(void, gather_blocks, ow_vector)
+OW_DEFINE(void, transpose_blocks, ow_block_transpose)
 OW_DEFINE(void, copy_lanes, ow_vector)
 OW_DEFINE(void, reduce, ow_reduction)
 OW_DEFINE(uint64_t, compress, ow_compression)
@@ -58,6 +61,10 @@ OW_DEFINE(void, copy, ow_transfer)
 
 void ow_select(const ow_vector* instruction, const ow_span* bits) {
   execute(instruction->name, [&](Core& core) { aicore::select(core, *instruction, bits); });
+}
+
+void ow_combine_and_cast(const ow_vector* instruction, ow_op op) {
+  execute(instruction->name, [&](Core& core) { combine_and_cast(core, op, *instruction); });
 }
 
 void ow_iota(const ow_vector* instruction, uint64_t step) {
@@ -95,6 +102,18 @@ void ow_store_compare_register(const ow_span* dst) {
 
 float ow_last_sum() {
   return execute("GetAccVal", [](Core& core) { return core.registers().last_sum; });
+}
+
+float ow_last_extreme(uint32_t* index) {
+  return execute("GetReduceMaxMinCount", [&](Core& core) { return last_extreme(core, index); });
+}
+
+void ow_set_pad_value(uint64_t bits) {
+  execute("SetPadValue", [&](Core& core) { core.registers().pad_value = bits; });
+}
+
+uint64_t ow_pad_value() {
+  return execute("DataCopyPad", [](Core& core) { return core.registers().pad_value; });
 }
 
 uint32_t ow_last_merge_count(uint32_t list) {

@@ -125,12 +125,14 @@ void copy_in_padded(const ow_span& dst, const ow_span& src, const Params& params
   const uint64_t length = params.blockLen;
   const auto left = static_cast<uint32_t>(padding.leftPadding * sizeof(T));
   const uint64_t written = (left + length + padding.rightPadding * sizeof(T) + 31) / 32 * 32;
+  const bool takes_register = !padding.isPad && written != length;
+  const uint64_t filler = takes_register ? ow_pad_value() : bits_of(padding.paddingValue);
   const ow_transfer copy = {"DataCopyPad",
                             &dst,
                             &src,
                             written + params.dstStride * uint64_t{32},
                             length + params.srcStride,
-                            padding.isPad ? filler_of<T>(bits_of(padding.paddingValue)) : 0,
+                            filler_of<T>(filler),
                             params.blockCount,
                             params.blockLen,
                             left,

@@ -3,12 +3,6 @@
 
 #include "opwright_ascendc/elementwise.h"
 
-#define OW_NAMES_OF_kPowers "half, float or int32_t"
-
-namespace opwright::ascendc {
-inline constexpr unsigned kPowers = kReals | kInt32;
-}  // namespace opwright::ascendc
-
 // With or without a scratch tensor; with a count, or over the whole source.
 #define OW_MATH_FORMS(Name, entry, set, second_input, ...)                                         \
   template <typename T, bool kReusesSource = false>                                                \
@@ -66,8 +60,8 @@ OW_FUNCTION(Digamma, ow_digamma)
 OW_FUNCTION(Lgamma, ow_log_gamma)
 OW_FUNCTION_OF_TWO(Fmod, ow_fmod, kReals, LocalTensor<T>)
 OW_FUNCTION_OF_TWO(Xor, ow_bit_xor, kShortIntegers, LocalTensor<T>)
-OW_FUNCTION_OF_TWO(Power, ow_power, kPowers, LocalTensor<T>)
-OW_FUNCTION_OF_TWO(Power, ow_power, kPowers, lowering::Scalar<T>)
+OW_FUNCTION_OF_TWO(Power, ow_power, kRealsAndInt32, LocalTensor<T>)
+OW_FUNCTION_OF_TWO(Power, ow_power, kRealsAndInt32, lowering::Scalar<T>)
 OW_CLAMP(ClampMin, ow_max)
 OW_CLAMP(ClampMax, ow_min)
 
@@ -76,7 +70,7 @@ OW_CLAMP(ClampMax, ow_min)
   template <typename T, bool kReusesSource = false>                                          \
   void Power(const LocalTensor<T>& dst, lowering::Scalar<T> base, const LocalTensor<T>& src, \
              ##__VA_ARGS__) {                                                                \
-    OW_REQUIRE(Power, T, kPowers);                                                           \
+    OW_REQUIRE(Power, T, kRealsAndInt32);                                                    \
     lowering::issue<ow_power_of>("Power", dst, src, lowering::second(base),                  \
                                  lowering::counted<T>(count));                               \
   }

@@ -70,6 +70,12 @@ void unpad(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& sr
 
 namespace AscendC {
 
+// The padding of each later DataCopyPad that gives none of its own.
+template <typename T, TPosition kPosition = TPosition::MAX>
+void SetPadValue(T value) {
+  ow_set_pad_value(lowering::bits_of(value));
+}
+
 #define OW_PAD_FORMS(span, ...)                                                               \
   template <typename T>                                                                       \
   void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& params,     \

@@ -27,6 +27,14 @@ struct BrcbRepeatParams {
   uint16_t dstRepStride = 8;
 };
 
+struct GatherRepeatParams {
+  GatherRepeatParams() = default;
+  GatherRepeatParams(uint8_t block, uint8_t repeat) : dstBlkStride(block), dstRepStride(repeat) {}
+
+  uint8_t dstBlkStride = 1;
+  uint8_t dstRepStride = 8;
+};
+
 struct GatherMaskParams {
   GatherMaskParams() = default;
   GatherMaskParams(uint8_t src_block, uint16_t repeats, uint16_t src_repeat, uint8_t pattern_repeat)
@@ -67,6 +75,21 @@ uint64_t compress(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor
   return ow_compress(&instruction);
 }
 
+template <uint32_t kSize>
+void spread_over_blocks(const char* name, const ow_span* dst, const ow_span* src, uint8_t repeats,
+                        uint16_t block_stride, uint16_t repeat_stride) {
+  const ow_rearrangement instruction = {name,
+                                        dst,
+                                        src,
+                                        kSize,
+                                        {repeats, 8, 32 / kSize},
+                                        {repeat_stride * 32U, block_stride * 32U, kSize},
+                                        {8 * kSize, kSize, 0},
+                                        0,
+                                        0};
+  ow_rearrange(&instruction);
+}
+
 }  // namespace opwright::ascendc
 
 namespace AscendC {
@@ -97,6 +120,35 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
   lowering::gather(dst, src, offsets, base, {mask.lanes(repeats, true), {1}, {dst_repeat}});
 }
 
+// Each repeat takes 8 blocks, from 8 byte offsets.
+template <typename T>
+void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+             const LocalTensor<uint32_t>& offsets, uint8_t repeats,
+             const GatherRepeatParams& strides) {
+  OW_REQUIRE(Gatherb, T, kWords);
+  lowering::issue<ow_gather_blocks>(
+      "Gatherb", dst, src, {&offsets.span(), 0},
+      {{{}, repeats, OW_LANES_REGISTER}, {strides.dstBlkStride}, {strides.dstRepStride}});
+}
+
+// The reverse of Gather.
+template <typename T>
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+             const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count) {
+  OW_REQUIRE(Scatter, T, kWords);
+  lowering::issue<ow_scatter>("Scatter", dst, src, {&offsets.span(), base},
+                              lowering::counted<T>(count));
+}
+
+template <typename T>
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+             const LocalTensor<uint32_t>& offsets, uint32_t base, lowering::Mask mask,
+             uint8_t repeats, uint8_t src_repeat) {
+  OW_REQUIRE(Scatter, T, kWords);
+  lowering::issue<ow_scatter>("Scatter", dst, src, {&offsets.span(), base},
+                              {mask.lanes(repeats, true), {0, 1}, {0, src_repeat}});
+}
+
 // With `counts`, each repeat covers `count` elements, and else 256 bytes.
 template <typename T, typename Bits>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src,
@@ -123,28 +175,8 @@ template <typename T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
           const BrcbRepeatParams& strides) {
   OW_REQUIRE(Brcb, T, kWords);
-  constexpr uint32_t kSize = sizeof(T);
-  const ow_rearrangement instruction = {
-      "Brcb",
-      &dst.span(),
-      &src.span(),
-      kSize,
-      {repeats, 8, 32 / kSize},
-      {strides.dstRepStride * 32U, strides.dstBlkStride * 32U, kSize},
-      {8 * kSize, kSize, 0},
-      0,
-      0};
-  ow_rearrange(&instruction);
-}
-
-// Of a 16 by 16 matrix.
-template <typename T>
-void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
-  OW_REQUIRE_NAMED(Transpose, T, lowering::kShortIntegers | lowering::kHalf,
-                   "half, int16_t or uint16_t");
-  const ow_rearrangement instruction = {"Transpose", &dst.span(), &src.span(), 2, {1, 16, 16},
-                                        {0, 32, 2},  {0, 2, 32},  0,           0};
-  ow_rearrange(&instruction);
+  lowering::spread_over_blocks<sizeof(T)>("Brcb", &dst.span(), &src.span(), repeats,
+                                          strides.dstBlkStride, strides.dstRepStride);
 }
 
 template <typename T, int32_t kRank, int32_t kAxis, bool kReusesSource = false>

@@ -122,4 +122,31 @@ T GetAccVal() {
   return ow_last_sum();
 }
 
+// The best element of the latest WholeReduceMax, WholeReduceMin, ReduceMax or ReduceMin, over all
+// its repeats. The index's bits are an integer's.
+template <typename T>
+void GetReduceMaxMinCount(T& value) {
+  OW_REQUIRE(GetReduceMaxMinCount, T, kReals);
+  value = ow_last_extreme(nullptr);
+}
+
+template <typename T>
+void GetReduceMaxMinCount(T& value, T& index) {
+  OW_REQUIRE(GetReduceMaxMinCount, T, kReals);
+  uint32_t place = 0;
+  value = ow_last_extreme(&place);
+  __builtin_memcpy(static_cast<void*>(&index), &place, sizeof index);
+}
+
+// Their newer names.
+template <typename T, typename... Index>
+void GetReduceRepeatMaxMinSpr(T& value, Index&... index) {
+  AscendC::GetReduceMaxMinCount<T>(value, index...);
+}
+
+template <typename T>
+T GetReduceRepeatSumSpr() {
+  return GetAccVal<T>();
+}
+
 }  // namespace AscendC

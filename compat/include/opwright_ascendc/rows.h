@@ -11,15 +11,7 @@
   FORM(nullptr)                           \
   FORM(&scratch.span(), const LocalTensor<uint8_t>& scratch)
 
-#define OW_NAMES_OF_kAllReals "half, bfloat16_t or float"
-#define OW_NAMES_OF_kTruths "uint8_t, bool, half or float"
-
 namespace opwright::ascendc {
-
-namespace lowering = opwright::ascendc;  // for OW_REQUIRE
-
-inline constexpr unsigned kAllReals = kReals | kBFloat16;
-inline constexpr unsigned kTruths = kReals | kUint8;
 
 template <typename T>
 ow_rows rows_of(const AscendC::LocalTensor<T>& tensor, uint32_t pitch) {

@@ -57,7 +57,17 @@ void SetVectorMask(int32_t length) {
 
 }  // namespace AscendC
 
+#define OW_NAMES_OF_kAllReals "half, bfloat16_t or float"
+#define OW_NAMES_OF_kRealsAndInt32 "half, float or int32_t"
+#define OW_NAMES_OF_kTruths "uint8_t, bool, half or float"
+
 namespace opwright::ascendc {
+
+namespace lowering = opwright::ascendc;  // for OW_REQUIRE
+
+inline constexpr unsigned kAllReals = kReals | kBFloat16;
+inline constexpr unsigned kRealsAndInt32 = kReals | kInt32;
+inline constexpr unsigned kTruths = kReals | kUint8;
 
 // Either form of a mask argument: a number of leading lanes, or two words of bits.
 class Mask {

@@ -18,6 +18,13 @@ OW_API void ow_select(const ow_vector* instruction, const ow_span* bits);
 OW_API void ow_iota(const ow_vector* instruction, uint64_t step);
 // The elements at src0 + scalar + (each 32-bit byte offset in src1).
 OW_API void ow_gather(const ow_vector* instruction);
+// The reverse: src0's elements go to dst + scalar + (each offset).
+OW_API void ow_scatter(const ow_vector* instruction);
+// The blocks at src0 + (each offset), 8 in a repeat, whatever the mask.
+OW_API void ow_gather_blocks(const ow_vector* instruction);
+OW_API void ow_transpose_blocks(const ow_block_transpose* instruction);
+// op(src0, src1) in src_type, then as ow_cast.
+OW_API void ow_combine_and_cast(const ow_vector* instruction, ow_op op);
 OW_API void ow_reduce(const ow_reduction* instruction);
 // Returns how many elements it kept.
 OW_API uint64_t ow_compress(const ow_compression* instruction);
@@ -32,6 +39,8 @@ OW_API void ow_set_dequant_scale(float scale);
 OW_API void ow_load_compare_register(const ow_span* src);
 OW_API void ow_store_compare_register(const ow_span* dst);
 OW_API float ow_last_sum(void);
+// `index` may be null.
+OW_API float ow_last_extreme(uint32_t* index);
 OW_API uint32_t ow_last_merge_count(uint32_t list);
 
 // Copies.
@@ -39,6 +48,9 @@ OW_API void ow_copy(const ow_transfer* instruction);
 // The mask-driven copy inside UB, whose counter mode counts the elements of each repeat.
 OW_API void ow_copy_lanes(const ow_vector* instruction);
 OW_API void ow_fill_global(const ow_span* dst, uint64_t bytes, uint64_t filler);
+// An element's bits, for the padding of copies.
+OW_API void ow_set_pad_value(uint64_t bits);
+OW_API uint64_t ow_pad_value(void);
 // Later copies into global memory combine with what is there.
 OW_API void ow_set_atomic(ow_reducer reducer, ow_type type);
 OW_API void ow_set_atomic_type(ow_type type);

@@ -239,6 +239,19 @@ typedef struct ow_rearrangement {
   uint32_t src_offset;
 } ow_rearrangement;
 
+// Transposes the matrix that 16 blocks make, in each repeat. Strides count blocks.
+typedef struct ow_block_transpose {
+  const char* name;
+  ow_span dst[16];
+  ow_span src[16];
+  uint32_t element_bytes;
+  uint32_t repeats;
+  uint32_t dst_stride;
+  uint32_t src_stride;
+  uint32_t dst_is_high;  // which half of each block, where elements are bytes
+  uint32_t src_is_high;
+} ow_block_transpose;
+
 // Writes 8-byte records (score, index), descending within each run.
 typedef struct ow_sorting {
   const char* name;
