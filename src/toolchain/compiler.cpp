@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "toolchain/core_variants.h"
 #include "toolchain/diagnostics.h"
 #include "toolchain/preprocess.h"
 #include "toolchain/private_symbols.h"
@@ -143,9 +144,20 @@ std::string Compiler::preprocess(const Source& source, const CompileFlags& flags
       all + flags.preprocessor + Command{"-isystem", compat.string(),
                                          "-isystem", installation_.include_directory().string(),
                                          "-x",       source.language == Language::kC ? "c" : "c++"};
-  Outcome outcome = toolchain::preprocess(program_, all, source.path);
-  finish(outcome, source.path + " did not compile");
-  return with_plain_file_names(outcome.output);
+  const auto text_of = [&](const Outcome& outcome) {
+    finish(outcome, source.path + " did not compile");
+    return with_plain_file_names(outcome.output);
+  };
+  const Outcome outcome = toolchain::preprocess(program_, all, source.path);
+  // architecture.h poisons the macros that name a kind of core.
+  if (source.language != Language::kAscendC || outcome.errors.find("poison") == std::string::npos)
+    return text_of(outcome);
+  const auto variant = [&](const char* macro) {
+    return text_of(toolchain::preprocess(program_, all + Command{"-D", macro}, source.path));
+  };
+  const std::string cube = variant("OPWRIGHT_FOR_CUBE_CORES");
+  const std::string vector = variant("OPWRIGHT_FOR_VECTOR_CORES");
+  return CoreVariants{cube, vector}.joined();
 }
 
 Translation Compiler::translate(const Source& source, const CompileFlags& flags) const {
@@ -167,21 +179,36 @@ Translation Compiler::translate(const Source& source, const CompileFlags& flags)
 
 void Compiler::compile(const Translation& translation, const fs::path& object) const {
   log(OW_LOG_INFO, "compiling {}", translation.source.path);
+  const auto variants = CoreVariants::split(translation.code.text);
+  const bool makes_object =
+      std::none_of(translation.flags.begin(), translation.flags.end(), stops_before_object);
+  if (variants.cube && makes_object) {
+    const TemporaryDirectory scratch;
+    compile_text(translation, *variants.cube, scratch.path() / "cube.o");
+    compile_text(translation, variants.vector, scratch.path() / "vector.o");
+    join_variant_objects(scratch.path() / "cube.o", scratch.path() / "vector.o", object);
+  } else {
+    compile_text(translation, variants.vector, object);
+  }
+  if (!makes_object) return;
+  // Digits, which debuggers take for the suffix of a clone.
+  const std::string suffix =
+      std::to_string(std::stoull(digest(translation.code.text).substr(16), nullptr, 16));
+  make_device_symbols_private(object, translation.code.device_names, suffix);
+}
+
+void Compiler::compile_text(const Translation& translation, std::string_view text,
+                            const fs::path& object) const {
   const TemporaryDirectory scratch;
   const fs::path code =
       scratch.path() / (translation.source.language == Language::kC ? "code.i" : "code.ii");
-  write_file(code, translation.code.text);
+  write_file(code, std::string(text));
   const Command language = {
       "-x", translation.source.language == Language::kC ? "cpp-output" : "c++-cpp-output"};
   const Command quiet = is_clang_ ? Command{"-Wno-unused-command-line-argument"} : Command{};
   finish(run_captured(program_ + translation.flags + quiet + colours() + language +
                       Command{"-c", code.string(), "-o", object.string()}),
          translation.source.path + " did not compile");
-  if (std::any_of(translation.flags.begin(), translation.flags.end(), stops_before_object)) return;
-  // Digits, which debuggers take for the suffix of a clone.
-  const std::string suffix =
-      std::to_string(std::stoull(digest(translation.code.text).substr(16), nullptr, 16));
-  make_device_symbols_private(object, translation.code.device_names, suffix);
 }
 
 void Compiler::link(const Command& arguments, const fs::path& output) const {

@@ -26,6 +26,7 @@ class Compiler {
   // Changes when the compiler does.
   std::string identity() const;
 
+  // Gives both variants of a source that tells the kinds of core apart: see core_variants.h.
   std::string preprocess(const Source& source, const CompileFlags& flags) const;
   Translation translate(const Source& source, const CompileFlags& flags) const;
   void compile(const Translation& translation, const fs::path& object) const;
@@ -35,6 +36,8 @@ class Compiler {
  private:
   Command understood(Command flags) const;
   Command code_flags(const Source& source, const CompileFlags& flags) const;
+  void compile_text(const Translation& translation, std::string_view text,
+                    const fs::path& object) const;
   void finish(const Outcome& outcome, const std::string& failure) const;
 
   Installation installation_;
