@@ -2,7 +2,7 @@
 
 import ctypes
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,9 +18,9 @@ VECTOR_CORES = 48
 EPSILON = 1e-6
 
 
-def build_library(folder: Path) -> Path:
+def build_library(folder: Path, sources: Sequence[Path] = SOURCES) -> Path:
     library = folder / "libkernels.so"
-    command = ["bisheng", "-shared", *map(str, SOURCES), "-Wl,--no-as-needed", "-lascendcl"]
+    command = ["bisheng", "-shared", *map(str, sources), "-Wl,--no-as-needed", "-lascendcl"]
     subprocess.run([*command, "-o", str(library)], check=True)
     return library
 

@@ -12,23 +12,31 @@ inline constexpr uint32_t kFractalBytes = kFractalRows * kFractalRowBytes;
 
 constexpr uint64_t divide_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit; }
 
+// Goes down a few rows before it goes across, so that it writes whole cache lines.
 inline void copy_to_fractals(const ow_fractal_copy& copy) {
-  const uint64_t whole = copy.row_bytes / kFractalRowBytes;
-  const uint64_t rest = copy.row_bytes % kFractalRowBytes;
-  const uint64_t piece_pitch = copy.dst_piece_pitch;
+  constexpr uint64_t kTogether = 8;
+  const uint64_t src_pitch = copy.src_row_pitch;
+  const uint64_t dst_pitch = copy.dst_row_pitch;
   for (uint64_t matrix = 0; matrix < copy.matrices; ++matrix) {
-    for (uint64_t row = 0; row < copy.rows; ++row) {
-      const Byte* src = copy.src->data + matrix * copy.src_matrix_pitch + row * copy.src_row_pitch;
-      Byte* dst = copy.dst->data + matrix * copy.dst_matrix_pitch + row * copy.dst_row_pitch;
-      for (uint64_t piece = 0; piece < whole; ++piece) {
-        Byte bytes[kFractalRowBytes];
-        __builtin_memcpy(bytes, src + piece * kFractalRowBytes, sizeof bytes);
-        __builtin_memcpy(dst + piece * piece_pitch, bytes, sizeof bytes);
+    for (uint64_t row = 0; row < copy.rows; row += kTogether) {
+      const uint64_t rows = copy.rows - row < kTogether ? copy.rows - row : kTogether;
+      const Byte* src = copy.src->data + matrix * copy.src_matrix_pitch + row * src_pitch;
+      Byte* dst = copy.dst->data + matrix * copy.dst_matrix_pitch + row * dst_pitch;
+      uint64_t left = copy.row_bytes;
+      for (; left >= kFractalRowBytes; left -= kFractalRowBytes) {
+        for (uint64_t i = 0; i < rows; ++i) {
+          Byte piece[kFractalRowBytes];
+          __builtin_prefetch(src + (i + kTogether) * src_pitch);
+          __builtin_memcpy(piece, src + i * src_pitch, sizeof piece);
+          __builtin_memcpy(dst + i * dst_pitch, piece, sizeof piece);
+        }
+        src += kFractalRowBytes;
+        dst += copy.dst_piece_pitch;
       }
-      if (rest == 0) continue;
-      Byte bytes[kFractalRowBytes] = {};
-      __builtin_memcpy(bytes, src + whole * kFractalRowBytes, rest);
-      __builtin_memcpy(dst + whole * piece_pitch, bytes, sizeof bytes);
+      for (uint64_t i = 0; i < rows && left > 0; ++i) {
+        __builtin_memmove(dst + i * dst_pitch, src + i * src_pitch, left);
+        __builtin_memset(dst + i * dst_pitch + left, 0, kFractalRowBytes - left);
+      }
     }
   }
 }

@@ -44,6 +44,7 @@ class RowReader {
 
   bool is_whole() const { return is_whole_; }
   HWY_INLINE Floats whole(size_t row_offset) const { return Codec::load(whole_ + row_offset); }
+  HWY_INLINE void prefetch(size_t row_offset) const { __builtin_prefetch(whole_ + row_offset); }
   HWY_INLINE Floats any(size_t row_offset) const {
     if (is_whole_) return whole(row_offset);
     Stored padded[kFloatLanes] = {};
@@ -93,11 +94,14 @@ void pack_by_rows(Destination dst, const isa::Matrix& src, size_t rows, size_t c
     const size_t count = std::min(kTogether, rows - row);
     size_t offsets[kTogether];
     for (size_t i = 0; i < kTogether; ++i) offsets[i] = isa::offset_along(src.rows, row + i);
+    const size_t ahead = isa::offset_along(src.rows, row + kTogether) - offsets[0];
     for (size_t column = 0; column < padded_columns; column += kFloatLanes) {
       const Reader reader(src, column, columns);
       if (reader.is_whole() && count == kTogether) {
-        for (size_t i = 0; i < kTogether; ++i)
+        for (size_t i = 0; i < kTogether; ++i) {
+          reader.prefetch(offsets[i] + ahead);
           hn::Store(reader.whole(offsets[i]), FloatTag(), dst.at(row + i, column));
+        }
       } else {
         for (size_t i = 0; i < count; ++i)
           hn::Store(reader.any(offsets[i]), FloatTag(), dst.at(row + i, column));

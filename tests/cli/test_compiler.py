@@ -81,7 +81,7 @@ def test_a_refused_type_gives_one_short_error(workspace, call, cause):
 @pytest.mark.parametrize(
     ("body", "declarations", "cause"),
     [
-        ("AscendC::MmadParams p; p.m = 1;", "", "does not support MmadParams"),
+        ("AscendC::HcclHandle h = 1;", "", "does not support HcclHandle"),
         ("", '#include "register/op_def_registry.h"', "does not support register/op_def"),
         ("static int calls; ++calls;", "", "static variable 'calls'"),
         ("total += 1;", "int total;", "static variable 'total'"),
@@ -154,8 +154,6 @@ def test_macros_and_guards_that_projects_use(workspace):
     body = '#ifdef __DAV_C220_VEC__\nprintf("%d", M * N + K + V + S + B);\n#endif'
     flags = [f"-D{name}=2" for name in "MNKVSB"]
     assert workspace.run_source(program(body), *flags).stdout == "12"
-    cube = workspace.run_source(program("#ifdef __DAV_C220_CUBE__\n#endif"), status=4)
-    assert "__DAV_C220_CUBE__" in cube.stderr
 
 
 def test_what_cores_could_not_keep_apart_does_not_compile(workspace):

@@ -70,6 +70,18 @@ struct LoadData3DParamsV2 {
 
 // The same with packed fields. It takes the feature map and the padding from the registers.
 struct LoadData3DParamsV2Pro {
+  LoadData3DParamsV2Pro() = default;
+  LoadData3DParamsV2Pro(uint16_t channels, bool transposes, bool has_small_k, bool is_wide,
+                        bool is_tall, bool uses_right_map, uint64_t extents, uint64_t filter)
+      : channelSize(channels),
+        enTranspose(transposes),
+        enSmallK(has_small_k),
+        filterSizeW(is_wide),
+        filterSizeH(is_tall),
+        fMatrixCtrl(uses_right_map),
+        extConfig(extents),
+        filterConfig(filter) {}
+
   uint16_t channelSize = 0;
   bool enTranspose = false;
   bool enSmallK = false;
