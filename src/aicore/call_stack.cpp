@@ -6,10 +6,12 @@
 
 #include <mutex>
 #include <string_view>
+#include <utility>
 
 #ifdef OPWRIGHT_HAS_LIBBACKTRACE
 #include <backtrace.h>
 #include <gnu/libc-version.h>
+#include <link.h>
 #endif
 
 namespace opwright::aicore {
@@ -31,11 +33,27 @@ bool is_library_header(std::string_view file) {
   return false;
 }
 
+void ignore_error(void* /*data*/, const char* /*message*/, int /*number*/) {}
+
+// A state knows only the libraries that were loaded before its first use. It cannot be freed.
+backtrace_state* current_state() {
+  static backtrace_state* state = nullptr;
+  static uint64_t known_loads = 0;
+  uint64_t loads = 0;
+  const auto read_loads = [](dl_phdr_info* info, size_t, void* result) {
+    *static_cast<uint64_t*>(result) = info->dlpi_adds;
+    return 1;
+  };
+  dl_iterate_phdr(read_loads, &loads);
+  if (std::exchange(known_loads, loads) != loads)
+    state = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
+  return state;
+}
+
 std::string location_of(uintptr_t address) {
-  static const auto ignore_error = [](void*, const char*, int) {};
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  static backtrace_state* const state = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
+  backtrace_state* const state = current_state();
   const void* module = module_of(address);
   if (state == nullptr || module == module_of(reinterpret_cast<uintptr_t>(&location_of)) ||
       module == module_of(reinterpret_cast<uintptr_t>(&gnu_get_libc_version))) {

@@ -5,6 +5,7 @@
 #include "device/device.h"
 #include "ir/describe.h"
 #include "oplib/execute.h"
+#include "oplib/matmul_tiling.h"
 
 using opwright::fail;
 using opwright::api::guarded;
@@ -117,3 +118,7 @@ ow_status ow_buffer_acquire(size_t bytes, ow_buffer** buffer, void** address) {
 }
 
 void ow_buffer_release(ow_buffer* buffer) { delete buffer; }
+
+ow_status ow_matmul_tile(const ow_matmul_request* request, ow_matmul_tiling* tiling) {
+  return guarded([&] { required(tiling) = oplib::tile_matmul(required(request)); });
+}

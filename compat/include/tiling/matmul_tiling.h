@@ -1,7 +1,9 @@
 // Computes a TCubeTiling on the host. Needs only C++11.
 #pragma once
 
-#include "opwright_host/matmul_request.h"
+#include "kernel_tiling/cube_tiling.h"
+#include "opwright/matmul_tiling.h"
+#include "opwright/runtime.h"
 #include "register/tilingdata_base.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -216,12 +218,16 @@ class MatmulApiTilingBase {
 
   int64_t GetTiling(AscendC::tiling::TCubeTiling& tiling) {
     const int32_t whole[] = {tiling_.M, tiling_.N, tiling_.Ka};
-    opwright_matmul_request request = request_;
+    ow_matmul_request request = request_;
     for (int i = 0; i < 3; ++i) {
       if (request.shape[i] == -1) request.shape[i] = whole[i];
     }
-    result_ = tiling_;
-    if (opwright_acl_tile_matmul(&request, &result_) != 0) return -1;
+    ow_matmul_tiling chosen;
+    if (ow_matmul_tile(&request, &chosen) != OW_OK) {
+      ow_log(OW_LOG_ERROR, (std::string("GetTiling: ") + ow_last_error()).c_str());
+      return -1;
+    }
+    result_ = completed(tiling_, request, chosen);
     tiling = result_;
     return 0;
   }
@@ -238,6 +244,30 @@ class MatmulApiTilingBase {
   int32_t GetBaseK() const { return result_.baseK; }
 
  protected:
+  static AscendC::tiling::TCubeTiling completed(AscendC::tiling::TCubeTiling tiling,
+                                                const ow_matmul_request& request,
+                                                const ow_matmul_tiling& chosen) {
+    if (tiling.M <= 0) tiling.M = request.shape[0];
+    if (tiling.N <= 0) tiling.N = request.shape[1];
+    if (tiling.Ka <= 0) tiling.Ka = request.shape[2];
+    if (tiling.Kb <= 0) tiling.Kb = request.shape[2];
+    tiling.usedCoreNum = chosen.cores;
+    tiling.singleCoreM = chosen.single[0];
+    tiling.singleCoreN = chosen.single[1];
+    tiling.singleCoreK = chosen.single[2];
+    tiling.baseM = chosen.base[0];
+    tiling.baseN = chosen.base[1];
+    tiling.baseK = chosen.base[2];
+    tiling.stepM = tiling.stepN = tiling.dbL0C = 1;
+    tiling.stepKa = tiling.stepKb = chosen.tiles_in_l1_load;
+    tiling.depthA1 = tiling.depthB1 = chosen.tiles_in_l1;
+    tiling.dbL0A = tiling.dbL0B = chosen.l0_buffers;
+    tiling.shareL1Size = chosen.l1_bytes;
+    tiling.shareL0CSize = chosen.l0c_bytes;
+    tiling.batchM = tiling.batchN = tiling.singleBatchM = tiling.singleBatchN = 1;
+    return tiling;
+  }
+
   static int32_t set(int32_t& field, int32_t value) {
     field = value;
     return 0;
@@ -257,7 +287,7 @@ class MatmulApiTilingBase {
     return type == DataType::DT_INT4 ? 4 : 0;
   }
 
-  opwright_matmul_request request_;
+  ow_matmul_request request_;
   AscendC::tiling::TCubeTiling tiling_;  // what the setters have said
   AscendC::tiling::TCubeTiling result_;
 };

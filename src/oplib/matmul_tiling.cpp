@@ -1,19 +1,20 @@
 // Kernels compute their offsets from a tiling, and many assume that it leaves no tails. So an even
 // split goes before a few more cores, and a base tile that divides before a larger one.
+#include "oplib/matmul_tiling.h"
+
 #include <algorithm>
 #include <array>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <tuple>
 #include <vector>
 
-#include "opwright/runtime.h"
-#include "opwright_host/matmul_request.h"
+#include "base/error.h"
 
+namespace opwright::oplib {
 namespace {
 
-using Request = opwright_matmul_request;
+using Request = ow_matmul_request;
 using Size = int64_t;
 
 enum Axis { kM, kN, kK };
@@ -27,13 +28,14 @@ constexpr Size kL1Bytes = Size{512} * 1024;
 constexpr Size kUbBytes = Size{192} * 1024;
 constexpr std::array<Size, 3> kUsualBase = {128, 256, 256};
 
+int32_t narrow(Size size) { return static_cast<int32_t>(size); }
 Size divide_up(Size value, Size unit) { return (value + unit - 1) / unit; }
 Size round_up(Size value, Size unit) { return divide_up(value, unit) * unit; }
 Size given_or(Size given, Size otherwise) { return given > 0 ? given : otherwise; }
 Size room(Size given, Size capacity) { return std::min(given_or(given, capacity), capacity); }
 
 void require(bool holds, const std::string& cause) {
-  if (!holds) throw std::invalid_argument(cause);
+  if (!holds) throw Error(OW_INVALID_ARGUMENT, cause);
 }
 
 void check(const Request& request) {
@@ -106,7 +108,7 @@ Size choose_base(const Request& request, Axis axis, Size single, Size fitting, S
   return most;
 }
 
-void choose_bases(const Request& request, TCubeTiling& tiling) {
+void choose_bases(const Request& request, ow_matmul_tiling& tiling) {
   // A kernel that takes tiles into UB often has two buffers for them.
   Size area = room(request.l0c_bytes, kL0CBytes) / kSumBytes;
   if (request.result_is_in_ub != 0)
@@ -116,12 +118,12 @@ void choose_bases(const Request& request, TCubeTiling& tiling) {
   const auto in_l0 = [](Size bits, Size other) { return kL0InputBytes * 8 / bits / other; };
 
   const Size least_n = given_or(request.base[kN], given_or(request.least_base[kN], kFractal));
-  const Size m = choose_base(request, kM, tiling.singleCoreM,
+  const Size m = choose_base(request, kM, tiling.single[kM],
                              std::min(area / least_n, in_l0(request.a_bits, least_k)), kFractal);
-  const Size n = choose_base(request, kN, tiling.singleCoreN,
+  const Size n = choose_base(request, kN, tiling.single[kN],
                              std::min(area / m, in_l0(request.b_bits, least_k)), kFractal);
   const Size deepest = std::min(in_l0(request.a_bits, m), in_l0(request.b_bits, n));
-  const Size k = choose_base(request, kK, tiling.singleCoreK, deepest / 2, depth_unit);
+  const Size k = choose_base(request, kK, tiling.single[kK], deepest / 2, depth_unit);
   const std::string tile = "a base tile of " + std::to_string(m) + " by " + std::to_string(n) +
                            " by " + std::to_string(k) + " does not fit in ";
   require(m * n <= room(request.l0c_bytes, kL0CBytes) / kSumBytes, tile + "L0C");
@@ -130,46 +132,28 @@ void choose_bases(const Request& request, TCubeTiling& tiling) {
   const Size steps = room(request.l1_bytes, kL1Bytes) / step_bytes;
   require(steps > 0, tile + "L1");
 
-  const auto narrow = [](Size size) { return static_cast<int32_t>(size); };
-  tiling.baseM = narrow(m);
-  tiling.baseN = narrow(n);
-  tiling.baseK = narrow(k);
-  tiling.stepM = tiling.stepN = 1;
-  tiling.stepKa = tiling.stepKb =
-      narrow(std::clamp<Size>(steps / 2, 1, divide_up(tiling.singleCoreK, k)));
-  tiling.depthA1 = tiling.depthB1 = narrow(std::min(steps, Size{2} * tiling.stepKa));
-  tiling.dbL0A = tiling.dbL0B = 2 * k <= deepest ? 2 : 1;
-  tiling.dbL0C = 1;
-  tiling.shareL1Size = narrow(step_bytes * tiling.depthA1);
-  tiling.shareL0CSize = narrow(m * n * kSumBytes);
-}
-
-void tile(const Request& request, TCubeTiling& tiling) {
-  check(request);
-  const Size k = single_sizes(request, kK).front();
-  const Size depth_parts = divide_up(request.shape[kK], k);
-  const Split split = choose_split(request, request.cores / depth_parts);
-  tiling.singleCoreM = static_cast<int32_t>(split.m);
-  tiling.singleCoreN = static_cast<int32_t>(split.n);
-  tiling.singleCoreK = static_cast<int32_t>(k);
-  choose_bases(request, tiling);
-  if (tiling.M <= 0) tiling.M = request.shape[kM];
-  if (tiling.N <= 0) tiling.N = request.shape[kN];
-  if (tiling.Ka <= 0) tiling.Ka = request.shape[kK];
-  if (tiling.Kb <= 0) tiling.Kb = request.shape[kK];
-  tiling.batchM = tiling.batchN = tiling.singleBatchM = tiling.singleBatchN = 1;
-  const Size parts = std::min<Size>(split.parts, request.cores) * depth_parts;
-  tiling.usedCoreNum = static_cast<int32_t>(std::min<Size>(parts, request.cores));
+  tiling.base[kM] = narrow(m);
+  tiling.base[kN] = narrow(n);
+  tiling.base[kK] = narrow(k);
+  tiling.tiles_in_l1_load = narrow(std::clamp<Size>(steps / 2, 1, divide_up(tiling.single[kK], k)));
+  tiling.tiles_in_l1 = narrow(std::min(steps, Size{2} * tiling.tiles_in_l1_load));
+  tiling.l0_buffers = 2 * k <= deepest ? 2 : 1;
+  tiling.l1_bytes = narrow(step_bytes * tiling.tiles_in_l1);
+  tiling.l0c_bytes = narrow(m * n * kSumBytes);
 }
 
 }  // namespace
 
-int opwright_acl_tile_matmul(const Request* request, TCubeTiling* tiling) {
-  try {
-    tile(*request, *tiling);
-    return 0;
-  } catch (const std::exception& error) {
-    ow_log(OW_LOG_ERROR, (std::string("GetTiling: ") + error.what()).c_str());
-    return -1;
-  }
+ow_matmul_tiling tile_matmul(const Request& request) {
+  check(request);
+  const Size k = single_sizes(request, kK).front();
+  const Size depth_parts = divide_up(request.shape[kK], k);
+  const Split split = choose_split(request, request.cores / depth_parts);
+  const Size parts = std::min<Size>(split.parts, request.cores) * depth_parts;
+  ow_matmul_tiling tiling{.cores = narrow(std::min<Size>(parts, request.cores)),
+                          .single = {narrow(split.m), narrow(split.n), narrow(k)}};
+  choose_bases(request, tiling);
+  return tiling;
 }
+
+}  // namespace opwright::oplib
