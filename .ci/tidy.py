@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -25,6 +26,8 @@ class Unit:
 def built_units(build: Path) -> list[Unit]:
     units = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
+        if "site-packages" in Path(entry["file"]).parts:  # nanobind's own sources
+            continue
         words = shlex.split(entry["command"])
         flags = [word for word in words if word.startswith(("-D", "-I", "-std="))]
         flags += [f"-isystem{words[i + 1]}" for i, word in enumerate(words) if word == "-isystem"]
@@ -37,7 +40,16 @@ def kernel_units() -> list[Unit]:
     """The examples and benchmarks, which opwright builds and CMake does not."""
     flags = ["-xc++", "-std=c++17", f"-I{ROOT}/include", f"-I{ROOT}/compat/include"]
     patterns = [f"{top}/**/*.{end}" for top in ("examples", "benchmarks") for end in ("asc", "cpp")]
-    return [Unit(source, flags) for pattern in patterns for source in sorted(ROOT.glob(pattern))]
+    sources = [source for pattern in patterns for source in sorted(ROOT.glob(pattern))]
+    return [Unit(source, flags + operator_flags(source)) for source in sources]
+
+
+def operator_flags(source: Path) -> list[str]:
+    """What `opwright build` gives an operator's kernel."""
+    if source.parent.name != "op_kernel":
+        return []
+    types = sorted(set(re.findall(r"\bDTYPE_\w+", source.read_text())))
+    return ["-includeopwright_ascendc/operator_kernel.h", *(f"-D{name}=half" for name in types)]
 
 
 def output_of(*command: str) -> bytes:

@@ -1,7 +1,6 @@
 """Times half matrix products against NumPy's float32 one.
 
-Run it with `opwright run -- python benchmarks/matmul.py`. Every figure is a ratio of medians of
-things that took turns in the same run.
+Every figure is a ratio of medians of things that took turns in the same run.
 """
 
 import argparse

@@ -1,9 +1,12 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+
+import opwright as ow
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -19,8 +22,10 @@ class Workspace:
         self.environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("ASCEND_", "OPWRIGHT_"))
+            if not name.startswith(("ASCEND_", "OPWRIGHT_", "CMAKE_TOOLCHAIN_FILE"))
         }
+        self.environment["OPWRIGHT_DATA_DIR"] = str(base / "data")
+        self.environment["PYTHONPATH"] = str(ROOT / "build/dev/python")
         self.environment["OPWRIGHT_CACHE_DIR"] = str(self.cache)
 
     def write(self, files):
@@ -59,6 +64,13 @@ class Workspace:
         self.write({"main.asc": source})
         return self.opwright("run", "main.asc", *arguments, **options)
 
+    def build(self, *arguments):
+        self.opwright("build", *arguments, "-o", "libops.so")
+        return ow.load_ops(self.path / "libops.so")
+
+    def python(self, script, **options):
+        return self.execute(sys.executable, "-c", script, **options)
+
 
 @pytest.fixture
 def root():
@@ -68,6 +80,11 @@ def root():
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_workspace(tmp_path_factory):
+    return Workspace(tmp_path_factory.mktemp("module"))
 
 
 @pytest.fixture(params=["g++", "clang++"])

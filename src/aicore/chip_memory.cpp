@@ -1,5 +1,7 @@
 #include "aicore/chip_memory.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 
 namespace opwright::aicore {
@@ -53,6 +55,14 @@ ow_span ChipMemory::reserve(ow_memory memory, uint64_t bytes) {
   }
   reserved_[memory] = round_up(start + bytes, kMemories[memory].alignment);
   return span_at(memory, start, bytes);
+}
+
+ow_span ChipMemory::reserve_scratch(ow_memory memory, uint64_t bytes) {
+  constexpr uint64_t kLeftByRounding = 1024;
+  const uint64_t left = capacities_[OW_UB] - reserved_[OW_UB];
+  if (memory != OW_UB || bytes <= left || left >= kLeftByRounding) return reserve(memory, bytes);
+  Byte* end = bases_[memory] + capacities_[memory];
+  return {end, end, end + std::min<uint64_t>(bytes, capacities_[memory]), memory};
 }
 
 ow_span ChipMemory::span_at(ow_memory memory, uint64_t offset, uint64_t bytes) const {

@@ -24,6 +24,9 @@ class ChipMemory {
 
   // Hands out the next free bytes. Throws when there are too few.
   ow_span reserve(ow_memory memory, uint64_t bytes);
+  // Working kernels divide all of UB among their queues, and then reserve scratch that only another
+  // data type uses. Such a span lies beyond the memory's end.
+  ow_span reserve_scratch(ow_memory memory, uint64_t bytes);
   void release_all() { reserved_ = {}; }
 
   ow_span span_at(ow_memory memory, uint64_t offset, uint64_t bytes) const;

@@ -162,6 +162,10 @@ void ow_chip_reserve(ow_span* span, ow_memory memory, uint64_t bytes) {
   execute("InitBuffer", [&](Core& core) { *span = core.memory().reserve(memory, bytes); });
 }
 
+void ow_chip_reserve_scratch(ow_span* span, ow_memory memory, uint64_t bytes) {
+  execute("InitBuffer", [&](Core& core) { *span = core.memory().reserve_scratch(memory, bytes); });
+}
+
 void ow_chip_release_all() {
   execute("TPipe", [](Core& core) { core.memory().release_all(); });
 }

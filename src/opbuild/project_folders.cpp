@@ -62,7 +62,14 @@ void collect_parts(const fs::path& folder, std::vector<fs::path>& parts) {
   }
 }
 
-// In a tree of operators with a `common` folder, each may include the headers of any other.
+// In a tree of operators with a `common` folder, each may use the kernel sources of any other.
+std::vector<fs::path> shared_kernel_folders(const fs::path& root) {
+  if (!fs::is_directory(root.parent_path() / "common")) return {};
+  std::vector<fs::path> folders = subfolders_of(root.parent_path());
+  for (fs::path& folder : folders) folder /= kKernel;
+  return folders;
+}
+
 Command include_flags_of(const fs::path& root) {
   const fs::path tree = root.parent_path();
   std::vector<fs::path> quoted = {root / kHost, root / kKernel, root};
@@ -71,8 +78,8 @@ Command include_flags_of(const fs::path& root) {
     quoted.insert(quoted.end(), {tree, tree / "common", tree / "common" / kKernel});
     angled.insert(angled.end(), {tree / "common/inc", tree / "common/include", tree / "include",
                                  tree.parent_path() / "include"});
-    for (const fs::path& sibling : subfolders_of(tree)) quoted.push_back(sibling / kKernel);
   }
+  for (const fs::path& folder : shared_kernel_folders(root)) quoted.push_back(folder);
   Command flags;
   for (const fs::path& folder : quoted) {
     if (fs::is_directory(folder)) flags = flags + Command{"-iquote", folder.string()};
@@ -129,6 +136,8 @@ std::vector<Project> find_projects(const std::vector<fs::path>& folders) {
                     include_flags_of(host.parent_path()), origin};
     if (const fs::path own = host.parent_path() / kKernel; fs::is_directory(own))
       project.kernel_folders.insert(project.kernel_folders.begin(), own);
+    for (const fs::path& folder : shared_kernel_folders(host.parent_path()))
+      project.kernel_folders.push_back(folder);
     for (const fs::path& folder : kernels)
       project.include_flags = project.include_flags + Command{"-iquote", folder.string()};
     if (!project.host_sources.empty()) projects.push_back(std::move(project));

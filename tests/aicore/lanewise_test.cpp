@@ -1,4 +1,6 @@
 // Fast instructions against their references, with random masks, strides and overlaps.
+#include <algorithm>
+
 #include "aicore/vector_unit.h"
 #include "isa/cast.h"
 #include "isa/compare.h"
@@ -10,6 +12,7 @@ namespace opwright::testing {
 namespace {
 
 constexpr int kTrials = 40;
+constexpr ow_op kApproximate[] = {OW_OP_EXP, OW_OP_LN, OW_OP_SIGMOID, OW_OP_SIN, OW_OP_COS, OW_OP_TANH, OW_OP_ERF, OW_OP_GELU, OW_OP_SIGMOID_GELU, OW_OP_SWISH};
 
 class Lanewise : public TwinMemory {
  protected:
@@ -47,7 +50,7 @@ class Lanewise : public TwinMemory {
   }
 
   void check_elementwise(ow_op op, ow_type dst_type, ow_type src_type, bool has_second) {
-    const bool is_approximate = op == OW_OP_EXP || op == OW_OP_LN || op == OW_OP_SIGMOID;
+    const bool is_approximate = std::ranges::count(kApproximate, op) > 0;
     for (int trial = 0; trial < kTrials; ++trial) {
       // A result that is read again must have the same bits, which NaNs and approximations need
       // not.

@@ -12,12 +12,16 @@ def install(workspace, requirement):
     workspace.execute(sys.executable, "-m", "venv", environment)
     workspace.execute(environment / "bin/pip", "install", "--quiet", requirement)
     workspace.program = environment / "bin/opwright"
+    del workspace.environment["PYTHONPATH"]
     return environment
 
 
 def use_installation(workspace, root):
     shutil.copytree(root / "examples/add_rms_norm", workspace.path / "example")
     assert workspace.opwright("run", "example").stdout.endswith("passed\n")
+    workspace.opwright("new", "fresh")
+    python = workspace.program.with_name("python")
+    assert workspace.execute(python, "fresh/test.py").stdout == "passed\n"
 
     cmake = """cmake_minimum_required(VERSION 3.16)
         project(user CXX)

@@ -37,6 +37,21 @@ TEST_F(Faults, BuffersOverflowUb) {
                              HasSubstr("InitBuffer: UB overflows")));
 }
 
+TEST_F(Faults, ScratchBehindAFullUbFailsOnlyWhenItIsUsed) {
+  const auto kernel = [](uint32_t queue_bytes, bool uses_scratch) {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> queue;
+    TBuf<> scratch;
+    pipe.InitBuffer(queue, 1, queue_bytes);
+    pipe.InitBuffer(scratch, 8192);
+    if (uses_scratch) Duplicate(scratch.Get<float>(), 0, 8);
+  };
+  run([&] { kernel(kUbBytes - 64, false); });
+  EXPECT_THAT(failure_of([&] { kernel(kUbBytes - 64, true); }), HasSubstr("overflows UB"));
+  EXPECT_THAT(failure_of([&] { kernel(kUbBytes - 4096, false); }),
+              HasSubstr("InitBuffer: UB overflows"));
+}
+
 TEST_F(Faults, EveryKindOfAccessStaysInsideUb) {
   const DeviceArray<float> global(Numbers(64));
   const auto last = [] { return raw_tile<float>(kUbBytes - 32); };

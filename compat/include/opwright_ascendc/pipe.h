@@ -11,7 +11,7 @@ class TBufPool;
 
 namespace opwright::ascendc {
 
-// `Self` supplies take(memory, bytes).
+// `Self` supplies take(memory, bytes), and may have its own take_scratch.
 template <typename Self>
 class BufferOwner {
  public:
@@ -27,7 +27,7 @@ class BufferOwner {
 
   template <AscendC::TPosition kPosition>
   bool InitBuffer(AscendC::TBuf<kPosition>& buffer, uint32_t bytes) {
-    buffer.assign(self().take(memory_of(kPosition), in_whole_blocks(bytes)));
+    buffer.assign(self().take_scratch(memory_of(kPosition), in_whole_blocks(bytes)));
     return true;
   }
 
@@ -44,6 +44,8 @@ class BufferOwner {
     fresh.assign(shared.storage());
     return fresh.InitBufPool(pool, bytes);
   }
+
+  ow_span take_scratch(ow_memory memory, uint64_t bytes) { return self().take(memory, bytes); }
 
  private:
   static uint64_t in_whole_blocks(uint64_t bytes) { return (bytes + 31) / 32 * 32; }
@@ -134,6 +136,12 @@ class TPipe : public lowering::BufferOwner<TPipe> {
   static ow_span take(ow_memory memory, uint64_t bytes) {
     ow_span span;
     ow_chip_reserve(&span, memory, bytes);
+    return span;
+  }
+
+  static ow_span take_scratch(ow_memory memory, uint64_t bytes) {
+    ow_span span;
+    ow_chip_reserve_scratch(&span, memory, bytes);
     return span;
   }
 

@@ -67,6 +67,8 @@ OW_API void ow_flush_cache(const ow_span* span, int whole_cache);
 
 // On-chip memory.
 OW_API void ow_chip_reserve(ow_span* span, ow_memory memory, uint64_t bytes);
+// Where the memory is all shared out, this fails only when an instruction uses the span.
+OW_API void ow_chip_reserve_scratch(ow_span* span, ow_memory memory, uint64_t bytes);
 OW_API void ow_chip_release_all(void);
 OW_API void ow_chip_span(ow_span* span, ow_memory memory, uint64_t offset, uint64_t bytes);
 // The span of a raw pointer into any memory.

@@ -1,0 +1,49 @@
+"""Times a call of a tiny operator from Python, with its tiling, against a tiny torch.add.
+
+The operator is the one that `opwright new` writes. The sides take turns, and each figure is a median.
+"""
+
+import argparse
+import statistics
+import subprocess
+import tempfile
+import timeit
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import opwright as ow
+
+CALLS = 2000
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=21)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["opwright", "new", "add"], cwd=folder, check=True, capture_output=True)
+        subprocess.run(["opwright", "build", "add", "-o", "libops.so"], cwd=folder, check=True)
+        add = ow.load_ops(Path(folder) / "libops.so").Add
+
+    array = np.arange(8, dtype=np.float32)
+    tensor = torch.from_numpy(array)
+    sides = {
+        "torch.add": lambda: torch.add(tensor, tensor),
+        "NumPy arrays": lambda: add(array, array),
+        "PyTorch tensors": lambda: add(tensor, tensor),
+    }
+    for side in sides.values():
+        np.testing.assert_array_equal(side(), 2 * array)
+
+    rounds = [[timeit.timeit(side, number=CALLS) for side in sides.values()] for _ in range(options.rounds)]
+    peer, *ours = (statistics.median(column) / CALLS for column in zip(*rounds, strict=True))
+    print(f"PyTorch {torch.__version__}\n")
+    print("| Inputs | opwright, µs | torch.add, µs | Cost |\n|---|---|---|---|")
+    for name, seconds in zip(list(sides)[1:], ours, strict=True):
+        print(f"| {name} | {seconds * 1e6:.2f} | {peer * 1e6:.2f} | {seconds / peer:.1f}x |")
+
+
+if __name__ == "__main__":
+    main()
