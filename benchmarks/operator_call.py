@@ -37,7 +37,10 @@ def main() -> None:
     for side in sides.values():
         np.testing.assert_array_equal(side(), 2 * array)
 
-    rounds = [[timeit.timeit(side, number=CALLS) for side in sides.values()] for _ in range(options.rounds)]
+    rounds = [
+        [timeit.timeit(side, number=CALLS) for side in sides.values()]
+        for _ in range(options.rounds)
+    ]
     peer, *ours = (statistics.median(column) / CALLS for column in zip(*rounds, strict=True))
     print(f"PyTorch {torch.__version__}\n")
     print("| Inputs | opwright, µs | torch.add, µs | Cost |\n|---|---|---|---|")

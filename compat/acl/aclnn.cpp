@@ -28,8 +28,10 @@ class CallReader {
       reads_device_memory_ |= is_read && (*kinds == 't' || *kinds == 'l') && *arguments != nullptr;
       inputs_.push_back(tensors(*kinds++, *arguments++));
     }
-    for (size_t i = 0; i < op.attribute_count; ++i) values_.push_back(value(*kinds++, *arguments++));
-    for (size_t i = 0; i < op.output_count; ++i) outputs_.push_back(tensors(*kinds++, *arguments++));
+    for (size_t i = 0; i < op.attribute_count; ++i)
+      values_.push_back(value(*kinds++, *arguments++));
+    for (size_t i = 0; i < op.output_count; ++i)
+      outputs_.push_back(tensors(*kinds++, *arguments++));
   }
 
   ow_call call() const { return {inputs_.data(), values_.data(), outputs_.data()}; }
@@ -47,7 +49,8 @@ class CallReader {
     if (kind == 'I') return list<aclIntArray>(OW_VALUE_INTS, argument);
     if (kind == 'F') return list<aclFloatArray>(OW_VALUE_FLOATS, argument);
     if (kind == 'B') return list<aclBoolArray>(OW_VALUE_BOOLS, argument);
-    if (kind == 's') return {OW_VALUE_TEXT, std::strlen(static_cast<const char*>(argument)), argument};
+    if (kind == 's')
+      return {OW_VALUE_TEXT, std::strlen(static_cast<const char*>(argument)), argument};
     if (kind == 'i') return {OW_VALUE_INT, 1, argument};
     return {kind == 'f' ? OW_VALUE_FLOAT : OW_VALUE_BOOL, 1, argument};
   }
@@ -128,7 +131,8 @@ aclnnStatus opwright_acl_execute(void* workspace, uint64_t workspace_bytes, aclO
 }
 
 aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {
-  return acl::guarded_nn(__func__, [&] { acl::required(executor, "executor").is_repeatable = true; });
+  return acl::guarded_nn(__func__,
+                         [&] { acl::required(executor, "executor").is_repeatable = true; });
 }
 
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor) {

@@ -47,8 +47,8 @@ aclTensor* aclCreateTensor(const int64_t* dims, uint64_t rank, aclDataType type,
   aclTensor* tensor = nullptr;
   guarded(__func__, [&] {
     const uint64_t stored = storage_dims != nullptr ? storage_rank : 0;
-    void* first = data != nullptr ? static_cast<char*>(data) + offset * ow_dtype_bits(type) / 8
-                                  : nullptr;
+    void* first =
+        data != nullptr ? static_cast<char*>(data) + offset * ow_dtype_bits(type) / 8 : nullptr;
     tensor = new aclTensor{copy_of<int64_t>(dims, rank, "dims"),
                            copy_of<int64_t>(strides, strides != nullptr ? rank : 0, "strides"),
                            copy_of<int64_t>(storage_dims, stored, "the storage shape"),

@@ -3,7 +3,8 @@
 
 #include <stdint.h>
 
-// X(NAME, number, whether it is stored in a shape of its own). Operator libraries store the numbers.
+// X(NAME, number, whether it is stored in a shape of its own). Operator libraries store the
+// numbers.
 #define OW_FORMATS(X)    \
   X(NCHW, 0, 0)          \
   X(NHWC, 1, 0)          \
@@ -24,7 +25,7 @@ enum {
 #define OW_FORMAT_ENUMERATOR(NAME, number, is_tiled) OW_FORMAT_##NAME = (number),
   OW_FORMATS(OW_FORMAT_ENUMERATOR)
 #undef OW_FORMAT_ENUMERATOR
-  OW_FORMAT_ANY = -1
+      OW_FORMAT_ANY = -1
 };
 
 static inline const char* ow_format_name(int32_t format) {

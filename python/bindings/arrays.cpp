@@ -83,7 +83,8 @@ ArrayView::ArrayView(nb::handle array) {
   if (read_buffer(array)) return;
   // NumPy offers bfloat16 through neither protocol.
   const std::string dtype = dtype_text(array);
-  if (dtype == "bfloat16" && nb::hasattr(array, "view") && read_buffer(array.attr("view")("uint16"))) {
+  if (dtype == "bfloat16" && nb::hasattr(array, "view") &&
+      read_buffer(array.attr("view")("uint16"))) {
     tensor_.dtype = OW_DTYPE_BFLOAT16;
     return;
   }
@@ -129,7 +130,8 @@ bool ArrayView::read_dlpack(nb::handle array) {
   using Writable = nb::ndarray<nb::device::cpu>;
   using ReadOnly = nb::ndarray<nb::device::cpu, nb::ro>;
   // PyTorch exports no tensor that is part of a graph.
-  const bool needs_gradient = nb::cast<bool>(nb::bool_(nb::getattr(array, "requires_grad", nb::none())));
+  const bool needs_gradient =
+      nb::cast<bool>(nb::bool_(nb::getattr(array, "requires_grad", nb::none())));
   const nb::object plain = needs_gradient ? array.attr("detach")() : nb::borrow(array);
   ReadOnly view;
   if (Writable writable; nb::try_cast(plain, writable, false)) {
@@ -146,7 +148,8 @@ bool ArrayView::read_dlpack(nb::handle array) {
     dims_[axis] = static_cast<int64_t>(view.shape(axis));
     strides_[axis] = view.stride(axis);
   }
-  owner_ = nb::capsule(new ReadOnly(view), [](void* held) noexcept { delete static_cast<ReadOnly*>(held); });
+  owner_ = nb::capsule(new ReadOnly(view),
+                       [](void* held) noexcept { delete static_cast<ReadOnly*>(held); });
   return tensor_.dtype != OW_DTYPE_UNDEFINED;
 }
 
@@ -165,7 +168,8 @@ nb::object new_array(int32_t dtype, const ow_shape& shape) {
   ow_buffer* buffer = nullptr;
   void* address = nullptr;
   check(ow_buffer_acquire(bytes, &buffer, &address));
-  const nb::capsule owner(buffer, [](void* held) noexcept { ow_buffer_release(static_cast<ow_buffer*>(held)); });
+  const nb::capsule owner(
+      buffer, [](void* held) noexcept { ow_buffer_release(static_cast<ow_buffer*>(held)); });
   const nb::object raw = nb::cast(nb::ndarray<nb::numpy, uint8_t>(address, {bytes}, owner));
   return raw.attr("view")(type).attr("reshape")(dims);
 }

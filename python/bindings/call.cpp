@@ -53,13 +53,15 @@ class Call {
     for (size_t i = 0; i < definition_.input_count; ++i)
       ports_[i] = read_port("input", definition_.inputs[i], objects_[i]);
     for (size_t i = 0; i < attributes_.size(); ++i)
-      attributes_[i] = read_attribute(definition_.attributes[i], objects_[definition_.input_count + i]);
+      attributes_[i] =
+          read_attribute(definition_.attributes[i], objects_[definition_.input_count + i]);
     bool lacks_output = false;
     for (size_t i = 0; i < definition_.output_count; ++i) {
       output_port(i) = read_port("output", definition_.outputs[i], output(i));
       lacks_output |= !is_given(output(i));
     }
-    const ow_call call = {ports_.data(), attributes_.data(), ports_.data() + definition_.input_count};
+    const ow_call call = {ports_.data(), attributes_.data(),
+                          ports_.data() + definition_.input_count};
     if (lacks_output) make_outputs(call);
 
     PyThreadState* const thread = PyEval_SaveThread();
@@ -80,7 +82,8 @@ class Call {
 
   [[noreturn]] void refuse(const std::string& cause) const {
     const std::string_view description = ow_operator_description(op_);
-    raise("InvalidArgumentError", std::string(definition_.name) + ": " + cause + ". The operator is " +
+    raise("InvalidArgumentError", std::string(definition_.name) + ": " + cause +
+                                      ". The operator is " +
                                       std::string(description.substr(0, description.find('\n'))));
   }
 
@@ -98,15 +101,16 @@ class Call {
     try {
       return views_.emplace_back(array).tensor();
     } catch (const std::invalid_argument& error) {
-      refuse(std::string("the ") + role + " " + port.name + " takes NumPy or DLPack arrays on the CPU, not " +
-             error.what());
+      refuse(std::string("the ") + role + " " + port.name +
+             " takes NumPy or DLPack arrays on the CPU, not " + error.what());
     }
   }
 
   ow_tensors read_port(const char* role, const ow_port_def& port, nb::handle object) {
     if (!is_given(object)) return {};
     if (port.arity != OW_LIST) return {&view(role, port, object), 1};
-    if (!is_list(object)) refuse(std::string("the ") + role + " " + port.name + " takes a list of arrays");
+    if (!is_list(object))
+      refuse(std::string("the ") + role + " " + port.name + " takes a list of arrays");
     std::vector<ow_tensor>& tensors = lists_.emplace_back();
     for (const nb::handle array : object) tensors.push_back(view(role, port, array));
     return {tensors.data(), tensors.size()};
@@ -116,7 +120,8 @@ class Call {
     if (!is_given(object)) return {};
     const ow_value value = values_.read(object, attribute.fallback.kind);
     if (value.kind == OW_VALUE_ABSENT)
-      refuse(std::string("the attribute ") + attribute.name + " cannot be " + nb::repr(object).c_str());
+      refuse(std::string("the attribute ") + attribute.name + " cannot be " +
+             nb::repr(object).c_str());
     return value;
   }
 
@@ -158,7 +163,8 @@ class Call {
 
 }  // namespace
 
-nb::object call_operator(const ow_operator* op, const nb::args& positional, const nb::kwargs& named) {
+nb::object call_operator(const ow_operator* op, const nb::args& positional,
+                         const nb::kwargs& named) {
   Call call(op);
   call.bind(positional, named);
   return call.run();

@@ -34,7 +34,8 @@ bool read_bool(nb::handle object, uint8_t& value) {
 template <typename Element, typename Read>
 ow_value ValueStore::read_elements(nb::handle object, uint32_t kind, Read read_one) {
   const bool is_list = kind > OW_VALUE_TEXT;
-  if (is_list && (PySequence_Check(object.ptr()) == 0 || nb::isinstance<nb::str>(object))) return {};
+  if (is_list && (PySequence_Check(object.ptr()) == 0 || nb::isinstance<nb::str>(object)))
+    return {};
   const nb::object items = is_list ? nb::steal(PySequence_Tuple(object.ptr())) : nb::object();
   if (!succeeded()) return {};
   const size_t count = is_list ? nb::len(items) : 1;

@@ -143,7 +143,9 @@ bool install_handlers() {
   return true;
 }
 
-void install_handlers_once() { [[maybe_unused]] static const bool is_installed = install_handlers(); }
+void install_handlers_once() {
+  [[maybe_unused]] static const bool is_installed = install_handlers();
+}
 
 }  // namespace
 

@@ -19,11 +19,11 @@ void for_each_run(const ow_tensor& tensor, Visit visit) {
   if (is_dense(tensor)) return visit(data, 0, bytes);
 
   const int64_t width = ow_dtype_bits(tensor.dtype) / 8;
-  if (width == 0)
-    fail(OW_UNSUPPORTED, "a tensor of {} must be dense", ow_dtype_name(tensor.dtype));
+  if (width == 0) fail(OW_UNSUPPORTED, "a tensor of {} must be dense", ow_dtype_name(tensor.dtype));
   uint32_t outer = tensor.rank;
   int64_t run = 1;
-  while (tensor.strides[outer - 1] == run || tensor.dims[outer - 1] == 1) run *= tensor.dims[--outer];
+  while (tensor.strides[outer - 1] == run || tensor.dims[outer - 1] == 1)
+    run *= tensor.dims[--outer];
 
   int64_t index[OW_MAX_RANK] = {};
   int64_t offset = 0;
@@ -49,7 +49,8 @@ size_t bytes_of(int32_t dtype, std::span<const int64_t> dims) {
   int64_t bits = ow_dtype_bits(dtype);
   bool overflows = false;
   for (const int64_t size : dims) {
-    if (size < 0) fail(OW_INVALID_ARGUMENT, "the shape {} has a negative size", describe_dims(dims));
+    if (size < 0)
+      fail(OW_INVALID_ARGUMENT, "the shape {} has a negative size", describe_dims(dims));
     overflows |= __builtin_mul_overflow(bits, size, &bits);
   }
   if (overflows && std::find(dims.begin(), dims.end(), 0) == dims.end())
@@ -82,8 +83,8 @@ void scatter(const void* from, const ow_tensor& to) {
 bool has_values(const ow_tensor& tensor, const void* dense) {
   bool is_same = true;
   for_each_run(tensor, [&](const unsigned char* run, size_t offset, size_t bytes) {
-    is_same = is_same &&
-              std::memcmp(run, static_cast<const unsigned char*>(dense) + offset, bytes) == 0;
+    is_same =
+        is_same && std::memcmp(run, static_cast<const unsigned char*>(dense) + offset, bytes) == 0;
   });
   return is_same;
 }

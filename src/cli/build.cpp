@@ -17,7 +17,8 @@ void check_replaceable(const toolchain::fs::path& output) {
   std::ifstream(output, std::ios::binary).read(start.data(), SELFMAG);
   if (!toolchain::fs::is_regular_file(output) ||
       (start != ELFMAG && !toolchain::fs::is_empty(output))) {
-    fail(OW_INVALID_ARGUMENT, "{} exists and is no library, so it is not replaced", output.string());
+    fail(OW_INVALID_ARGUMENT, "{} exists and is no library, so it is not replaced",
+         output.string());
   }
 }
 

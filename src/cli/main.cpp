@@ -54,12 +54,18 @@ int dispatch(const Command& arguments) {
 
   LibraryRequest library;
   CLI::App* build_verb = app.add_subcommand("build", "Build operator projects into one library");
-  build_verb->add_option("folders", library.folders, "Each has op_host and op_kernel, or holds such projects")
+  build_verb
+      ->add_option("folders", library.folders,
+                   "Each has op_host and op_kernel, or holds such projects")
       ->type_name("DIR")
       ->required();
-  build_verb->add_option("-o,--output", library.output, "The library")->type_name("LIB.so")->required();
+  build_verb->add_option("-o,--output", library.output, "The library")
+      ->type_name("LIB.so")
+      ->required();
   add_preprocessor_options(*build_verb, request);
-  build_verb->add_option("--aclnn", library.header_folder, "Add the aclnn functions, and write their headers here")
+  build_verb
+      ->add_option("--aclnn", library.header_folder,
+                   "Add the aclnn functions, and write their headers here")
       ->type_name("DIR");
   build_verb->footer("Example:\n  opwright build add_custom matmul_custom -o libops.so");
 

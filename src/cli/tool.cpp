@@ -63,14 +63,16 @@ class Arguments {
 
 void msopgen(const Command& words) {
   constexpr const char* kUsage =
-      "msopgen gen -i OPERATOR.json -c ai_core-SOC [-lan cpp] [-f FRAMEWORK] [-op NAME] [-out FOLDER]";
+      "msopgen gen -i OPERATOR.json -c ai_core-SOC [-lan cpp] [-f FRAMEWORK] [-op NAME] [-out "
+      "FOLDER]";
   const Arguments arguments(kUsage, words);
   if (arguments.has("h") || arguments.has("help")) return static_cast<void>(std::puts(kUsage));
   if (arguments.plain(0) != "gen")
     fail(OW_UNSUPPORTED, "msopgen {} is not supported; only gen is", arguments.plain(0));
   const std::string language = opbuild::lower_case(arguments.optional({"lan", "language"}));
   if (!toolchain::is_one_of(language, {"", "cpp"}))
-    fail(OW_UNSUPPORTED, "operators in the language '{}' are not supported; use -lan cpp", language);
+    fail(OW_UNSUPPORTED, "operators in the language '{}' are not supported; use -lan cpp",
+         language);
   const std::string folder = arguments.optional({"out", "output"});
   opbuild::write_skeleton(toolchain::Installation::of_this_program(),
                           {.description = arguments.required({"i", "input"}),

@@ -100,12 +100,14 @@ size_t score_of(const OpDef& op, const ow_call& call, const Signature& signature
     if (first_misfit(op, call, signature) < culprit) continue;
     wrong = std::max(wrong, &*misfit);
     const std::string type = describe(signature[culprit]);
-    if (std::find(accepted.begin(), accepted.end(), type) == accepted.end()) accepted.push_back(type);
+    if (std::find(accepted.begin(), accepted.end(), type) == accepted.end())
+      accepted.push_back(type);
   }
 
   const int32_t format = wrong->format == OW_FORMAT_ANY ? OW_FORMAT_ND : wrong->format;
-  std::string text = fmt::format("{}: the {} {} is {}, but takes ", op.name, role_of(op, culprit),
-                                 op.port(culprit).name, describe(ElementType{wrong->dtype, format}));
+  std::string text =
+      fmt::format("{}: the {} {} is {}, but takes ", op.name, role_of(op, culprit),
+                  op.port(culprit).name, describe(ElementType{wrong->dtype, format}));
   for (size_t i = 0; i < accepted.size(); ++i)
     text += (i == 0 ? "" : i + 1 < accepted.size() ? ", " : " or ") + accepted[i];
   if (is_ever_accepted || accepted.size() < op.signatures.size()) {

@@ -30,7 +30,8 @@ std::string describe_elements(const ow_value& value) {
       return joined(elements_of<double>(value),
                     [](double each) { return fmt::format("{}", static_cast<float>(each)); });
     case OW_VALUE_INT_LISTS:
-      return joined(elements_of<ow_value>(value), [](const ow_value& each) { return describe(each); });
+      return joined(elements_of<ow_value>(value),
+                    [](const ow_value& each) { return describe(each); });
     default:
       return joined(elements_of<uint8_t>(value),
                     [](uint8_t each) { return std::string(each != 0 ? "True" : "False"); });
@@ -50,8 +51,9 @@ std::string describe_parameter(const Attribute& attribute) {
 }  // namespace
 
 const char* describe_kind(uint32_t kind) {
-  constexpr const char* kNames[] = {"None",      "int",         "float",      "bool",           "str",
-                                    "list[int]", "list[float]", "list[bool]", "list[list[int]]"};
+  constexpr const char* kNames[] = {"None",        "int",        "float",
+                                    "bool",        "str",        "list[int]",
+                                    "list[float]", "list[bool]", "list[list[int]]"};
   return kind < std::size(kNames) ? kNames[kind] : "unknown";
 }
 
@@ -59,7 +61,8 @@ std::string describe(const ow_value& value) {
   if (value.kind == OW_VALUE_ABSENT) return "None";
   if (value.kind == OW_VALUE_TEXT)
     return '"' + std::string(static_cast<const char*>(value.data), value.count) + '"';
-  return value.kind < OW_VALUE_TEXT ? describe_elements(value) : "[" + describe_elements(value) + "]";
+  return value.kind < OW_VALUE_TEXT ? describe_elements(value)
+                                    : "[" + describe_elements(value) + "]";
 }
 
 std::string describe(const ElementType& type) {
@@ -69,7 +72,9 @@ std::string describe(const ElementType& type) {
 
 std::string describe(const OpDef& op, const Signature& signature) {
   size_t next = 0;
-  const auto typed = [&](const Port& port) { return port.name + ": " + describe(signature[next++]); };
+  const auto typed = [&](const Port& port) {
+    return port.name + ": " + describe(signature[next++]);
+  };
   const std::string inputs = joined(op.inputs, typed);
   return op.outputs.empty() ? inputs : inputs + " -> " + joined(op.outputs, typed);
 }
@@ -77,8 +82,9 @@ std::string describe(const OpDef& op, const Signature& signature) {
 std::string describe(const OpDef& op, const ow_call& call) {
   size_t next = 0;
   std::string text = joined(op.inputs, [&](const Port& port) {
-    const std::string tensors = joined(span_of(call.inputs[next++]),
-                                       [](const ow_tensor& each) { return opwright::describe(each); });
+    const std::string tensors = joined(span_of(call.inputs[next++]), [](const ow_tensor& each) {
+      return opwright::describe(each);
+    });
     if (port.arity == OW_LIST) return fmt::format("{}: [{}]", port.name, tensors);
     return port.name + ": " + (tensors.empty() ? "None" : tensors);
   });

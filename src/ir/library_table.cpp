@@ -16,7 +16,9 @@ constexpr size_t kMaxSignatures = 4096;
 
 // Names go into generated code and macros.
 std::string checked_name(std::string_view name) {
-  const auto is_plain = [](unsigned char c) { return c < 128 && (std::isalnum(c) != 0 || c == '_'); };
+  const auto is_plain = [](unsigned char c) {
+    return c < 128 && (std::isalnum(c) != 0 || c == '_');
+  };
   if (name.empty() || !std::all_of(name.begin(), name.end(), is_plain))
     fail(OW_INVALID_ARGUMENT, "the name '{}' may hold only letters, digits and _", name);
   return std::string(name);
@@ -37,7 +39,7 @@ class SignatureTable {
       : op_(op), ports_(std::move(ports)) {}
 
   std::vector<Signature> build() {
-        for (const ow_port_def* port : ports_) {
+    for (const ow_port_def* port : ports_) {
       if ((port->flags & OW_PORT_FREE_DTYPES) == 0) rows_ = std::max(rows_, port->dtype_count);
       if ((port->flags & OW_PORT_FREE_FORMATS) == 0) rows_ = std::max(rows_, port->format_count);
     }
@@ -62,8 +64,8 @@ class SignatureTable {
     if (!is_free && values.size() != rows_ && values.size() != 1) {
       fail(OW_INVALID_ARGUMENT,
            "{} lists {} {}, but another list has {}. They go together by position",
-           op_.port(port).name, values.size(), free == OW_PORT_FREE_DTYPES ? "data types" : "formats",
-           rows_);
+           op_.port(port).name, values.size(),
+           free == OW_PORT_FREE_DTYPES ? "data types" : "formats", rows_);
     }
     if (is_free && before * values.size() > kMaxSignatures)
       fail(OW_UNSUPPORTED, "its types combine in more than {} ways", kMaxSignatures);
@@ -87,8 +89,9 @@ class SignatureTable {
   std::vector<Signature> distinct_and_known() const {
     std::vector<Signature> kept;
     for (const Signature& row : signatures_) {
-      const bool is_known = std::all_of(
-          row.begin(), row.end(), [](const ElementType& type) { return ow_dtype_bits(type.dtype) > 0; });
+      const bool is_known = std::all_of(row.begin(), row.end(), [](const ElementType& type) {
+        return ow_dtype_bits(type.dtype) > 0;
+      });
       if (is_known && std::find(kept.begin(), kept.end(), row) == kept.end()) kept.push_back(row);
     }
     if (kept.empty()) fail(OW_UNSUPPORTED, "its data types are not supported");
@@ -102,7 +105,8 @@ class SignatureTable {
 };
 
 OpDef read(const ow_operator_def& definition) {
-  if (definition.problem != nullptr) fail(OW_UNSUPPORTED, "{} is not supported", definition.problem);
+  if (definition.problem != nullptr)
+    fail(OW_UNSUPPORTED, "{} is not supported", definition.problem);
   OpDef op{.name = checked_name(definition.name)};
   std::vector<const ow_port_def*> ports;
   const auto read_port = [&](const ow_port_def& port) {
@@ -154,7 +158,8 @@ void LibraryContents::add_table(ow_library_entry entry, const std::string& origi
   for (size_t part = 0; part < table.part_count; ++part) {
     const size_t before = operators.size();
     add_table(table.parts[part], origin);
-    std::fill(part_of_operator.begin() + static_cast<ptrdiff_t>(before), part_of_operator.end(), part);
+    std::fill(part_of_operator.begin() + static_cast<ptrdiff_t>(before), part_of_operator.end(),
+              part);
   }
 }
 

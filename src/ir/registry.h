@@ -8,8 +8,8 @@
 
 namespace opwright::ir {
 
-// Operators by name. It is a value, whose copies share the definitions. Higher layers keep their own
-// tables under the same names.
+// Operators by name. It is a value, whose copies share the definitions. Higher layers keep their
+// own tables under the same names.
 class Registry {
  public:
   using Entries = std::map<std::string, std::shared_ptr<const OpDef>, std::less<>>;

@@ -48,7 +48,8 @@ class Manifest {
     }
     if (has_kernel_facts && folders.empty()) return false;
     if (folders.empty()) folders.push_back(base_of(library));
-    for (fs::path& folder : folders) folder = fs::is_directory(folder) ? fs::canonical(folder) : folder;
+    for (fs::path& folder : folders)
+      folder = fs::is_directory(folder) ? fs::canonical(folder) : folder;
     if (order.source.empty()) order.source = find_kernel_source(*order.host, folders);
     order.flags = parse_kernel_options(options);
     return true;

@@ -38,9 +38,9 @@ void check_parameters(const ow_operator_def& op, const KernelSurvey::Kernel& ker
   for (const auto& output : std::span(op.outputs, op.output_count)) names.emplace_back(output.name);
   // One that needs no tiling data may leave off the last ones.
   if (kernel.parameters >= names.size() && kernel.parameters <= names.size() + 2) return;
-  fail(OW_INVALID_ARGUMENT, "{}: the kernel has {} parameters, but {} passes {}: {}, workspace, tiling",
-       kernel.location, kernel.parameters, op.name, names.size() + 2,
-       fmt::format("{}", fmt::join(names, ", ")));
+  fail(OW_INVALID_ARGUMENT,
+       "{}: the kernel has {} parameters, but {} passes {}: {}, workspace, tiling", kernel.location,
+       kernel.parameters, op.name, names.size() + 2, fmt::format("{}", fmt::join(names, ", ")));
 }
 
 std::string tiling_definitions(const ow_operator_def& op, const KernelSurvey& survey,
@@ -115,8 +115,9 @@ Command type_flags(const ir::OpDef& op, const ir::Signature& signature) {
 std::vector<std::optional<uint64_t>> keys_to_build(const ow_operator_def& op,
                                                    const KernelSurvey& survey) {
   const auto classes = tiling_classes_of(op);
-  const bool has_class_for_key = std::any_of(
-      classes.begin(), classes.end(), [](const ow_tiling_class& each) { return each.has_key != 0; });
+  const bool has_class_for_key =
+      std::any_of(classes.begin(), classes.end(),
+                  [](const ow_tiling_class& each) { return each.has_key != 0; });
   if (survey.keys.empty() || survey.selects_templates ||
       !(survey.needs_constant_key || has_class_for_key)) {
     return {std::nullopt};

@@ -77,7 +77,8 @@ class Surveyor {
     const size_t comma = tokens_.commas_between(open, close, false).front();
     const auto key = number_in(tokens_, open + 1, comma);
     if (!key) {
-      fail(OW_INVALID_ARGUMENT, "{}: the key of KERNEL_TASK_TYPE must be a number, or a macro for one",
+      fail(OW_INVALID_ARGUMENT,
+           "{}: the key of KERNEL_TASK_TYPE must be a number, or a macro for one",
            tokens_.location(open));
     }
     survey_.keys.insert(*key);

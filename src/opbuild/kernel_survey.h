@@ -22,7 +22,7 @@ struct KernelSurvey {
   std::set<uint64_t> keys;
   std::map<uint64_t, std::string> task_types;  // of KERNEL_TASK_TYPE
   bool needs_constant_key = false;
-  std::string tiling_type;  // of REGISTER_TILING_DEFAULT
+  std::string tiling_type;      // of REGISTER_TILING_DEFAULT
   std::string reads_tiling_at;  // the first GET_TILING_DATA
   bool selects_templates = false;
 };

@@ -28,8 +28,8 @@ struct Unit {
   CompileFlags flags;
 };
 
-// The user's file comes by a flag, as no #include could spell every path. The generated files are in
-// the cache, so that the same text has the same paths, and so the same cached object.
+// The user's file comes by a flag, as no #include could spell every path. The generated files are
+// in the cache, so that the same text has the same paths, and so the same cached object.
 Unit unit_of(const Variant& variant, const KernelEntry& entry) {
   const KernelOrder& order = *variant.order;
   const fs::path folder =
@@ -61,8 +61,9 @@ auto compile_step(const Variant& variant, Step step) {
 }
 
 void survey(const Compiler& compiler, Variant& variant) {
-  Unit unit = unit_of(
-      variant, {"#define OPWRIGHT_SURVEYS_KERNEL\n#include <opwright_ascendc/operator_kernel.h>\n"});
+  Unit unit =
+      unit_of(variant,
+              {"#define OPWRIGHT_SURVEYS_KERNEL\n#include <opwright_ascendc/operator_kernel.h>\n"});
   unit.flags.preprocessor.emplace_back("-w");
   const std::string text =
       compile_step(variant, [&] { return compiler.preprocess(unit.source, unit.flags); });
@@ -104,7 +105,8 @@ std::vector<BuiltKernel> build_kernels(const Compiler& compiler,
   for (const Variant& variant : variants) {
     const KernelOrder& order = *variant.order;
     for (const auto key : keys_to_build(*order.host, variant.survey))
-      jobs.emplace_back(&variant, write_kernel_entry(*order.host, variant.survey, key, order.source));
+      jobs.emplace_back(&variant,
+                        write_kernel_entry(*order.host, variant.survey, key, order.source));
   }
 
   std::vector<BuiltKernel> built(jobs.size());

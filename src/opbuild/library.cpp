@@ -35,14 +35,14 @@ std::vector<std::vector<fs::path>> LibraryBuild::compile_hosts() const {
     const fs::path& source = projects_[project].host_sources[index];
     const bool is_c = source.extension() == ".c";
     const toolchain::CompileFlags flags =
-        toolchain::parse_compiler_arguments(
-            Command{is_c ? "-std=gnu11" : "-std=gnu++17", "-O2", "-g1", "-fPIC",
-                    "-fvisibility=hidden", "-fno-strict-aliasing"} +
-            flags_ + projects_[project].include_flags)
+        toolchain::parse_compiler_arguments(Command{is_c ? "-std=gnu11" : "-std=gnu++17", "-O2",
+                                                    "-g1", "-fPIC", "-fvisibility=hidden",
+                                                    "-fno-strict-aliasing"} +
+                                            flags_ + projects_[project].include_flags)
             .flags;
     const auto language = is_c ? toolchain::Language::kC : toolchain::Language::kCxx;
-    objects[project][index] =
-        toolchain::cached_object(compiler_, compiler_.translate({source.string(), language}, flags));
+    objects[project][index] = toolchain::cached_object(
+        compiler_, compiler_.translate({source.string(), language}, flags));
   });
   return objects;
 }
@@ -65,7 +65,8 @@ void LibraryBuild::read_operators() {
     operators_.emplace_back(project, op);
   }
   if (operators_.empty()) {
-    fail(OW_INVALID_ARGUMENT, "no host source defines an operator. Add its OpDef with OP_ADD(Name)");
+    fail(OW_INVALID_ARGUMENT,
+         "no host source defines an operator. Add its OpDef with OP_ADD(Name)");
   }
 }
 
@@ -78,7 +79,8 @@ void LibraryBuild::skip_those_for_other_chips() {
     const bool is_skipped = std::any_of(all.begin(), all.end(), [&](const auto& other) {
       return other.first->origin == entry.first->origin && is_for_modelled_chip(*other.second);
     });
-    std::fprintf(stderr, "opwright: %s is for %s, which is not modelled; %s\n", op.name, op.chips[0],
+    std::fprintf(stderr, "opwright: %s is for %s, which is not modelled; %s\n", op.name,
+                 op.chips[0],
                  is_skipped ? "skipping it" : "building it for the A2/A3 model (dav-2201)");
     return is_skipped;
   });

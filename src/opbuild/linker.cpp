@@ -84,8 +84,9 @@ void LibraryLinker::add_aclnn_source(const std::string& text) {
 }
 
 fs::path LibraryLinker::compile(const std::string& text) const {
-  const fs::path folder = toolchain::cached_directory(
-      "builds", text, [&](const fs::path& empty) { toolchain::write_file(empty / "glue.cpp", text); });
+  const fs::path folder = toolchain::cached_directory("builds", text, [&](const fs::path& empty) {
+    toolchain::write_file(empty / "glue.cpp", text);
+  });
   return toolchain::cached_object(
       compiler_, compiler_.translate({(folder / "glue.cpp").string(), toolchain::Language::kCxx},
                                      {.common = {"-fPIC", "-O1"}}));
@@ -104,7 +105,8 @@ std::string LibraryLinker::table_source() const {
     declarations += fmt::format("extern const ow_kernel {}_{};\n", kKernelSymbol, i);
     for (const ir::Signature& signature : kernels_[i].signatures) {
       declarations += fmt::format("static const int32_t types_{}[] = {{", row_count);
-      for (const auto [dtype, format] : signature) declarations += fmt::format("{}, {}, ", dtype, format);
+      for (const auto [dtype, format] : signature)
+        declarations += fmt::format("{}, {}, ", dtype, format);
       declarations += "0};\n";
       rows += fmt::format("{{\"{}\", types_{}, {}, &{}_{}}},\n", kernels_[i].operator_name,
                           row_count++, signature.size(), kKernelSymbol, i);

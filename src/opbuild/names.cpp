@@ -26,7 +26,8 @@ std::string snake_case(std::string_view name) {
   std::string text;
   for (size_t i = 0; i < name.size(); ++i) {
     const bool ends_acronym = i + 1 < name.size() && is_lower(name[i + 1]);
-    if (i > 0 && is_upper(name[i]) && name[i - 1] != '_' && (!is_upper(name[i - 1]) || ends_acronym))
+    if (i > 0 && is_upper(name[i]) && name[i - 1] != '_' &&
+        (!is_upper(name[i - 1]) || ends_acronym))
       text += '_';
     text += name[i];
   }
@@ -59,7 +60,9 @@ bool is_same_name(std::string_view a, std::string_view b) {
 }
 
 bool is_identifier(std::string_view name) {
-  const auto is_plain = [](char c) { return is_upper(c) || is_lower(c) || is_digit(c) || c == '_'; };
+  const auto is_plain = [](char c) {
+    return is_upper(c) || is_lower(c) || is_digit(c) || c == '_';
+  };
   return !name.empty() && !is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_plain);
 }
 
@@ -73,8 +76,8 @@ std::string kernel_name_of(const ow_operator_def& op) {
 
 std::string chip_family_of(const std::string& soc) {
   std::string name = lower_case(soc);
-  for (const char* family : {"ascend910_93", "ascend910_95", "ascend910b", "ascend310p", "ascend310b",
-                             "ascend950", "ascend910"}) {
+  for (const char* family : {"ascend910_93", "ascend910_95", "ascend910b", "ascend310p",
+                             "ascend310b", "ascend950", "ascend910"}) {
     if (name.starts_with(family)) return family;
   }
   return name;
@@ -101,7 +104,7 @@ int32_t parse_dtype(const std::string& name) {
 #define OW_NAMED_DTYPE(NAME, number, bits, name, kernel_type) {#name, number},
       OW_DTYPES(OW_NAMED_DTYPE)
 #undef OW_NAMED_DTYPE
-      {"float", OW_DTYPE_FLOAT32},
+          {"float", OW_DTYPE_FLOAT32},
       {"fp32", OW_DTYPE_FLOAT32},
       {"half", OW_DTYPE_FLOAT16},
       {"fp16", OW_DTYPE_FLOAT16},

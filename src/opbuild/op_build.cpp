@@ -24,8 +24,8 @@ constexpr const char* kHostNote = "opwright_host_library.txt";
 
 std::string describe_port(const ir::OpDef& op, size_t index) {
   const bool is_input = index < op.inputs.size();
-  const std::string key =
-      fmt::format("{}{}", is_input ? "input" : "output", is_input ? index : index - op.inputs.size());
+  const std::string key = fmt::format("{}{}", is_input ? "input" : "output",
+                                      is_input ? index : index - op.inputs.size());
   std::string dtypes;
   std::string formats;
   for (const ir::Signature& signature : op.signatures) {
@@ -33,8 +33,9 @@ std::string describe_port(const ir::OpDef& op, size_t index) {
     formats += (formats.empty() ? "" : ",") + std::string(ow_format_name(signature[index].format));
   }
   constexpr const char* kArities[] = {"required", "optional", "dynamic"};
-  return fmt::format("{0}.name={1}\n{0}.dtype={2}\n{0}.format={3}\n{0}.shape=all\n{0}.paramType={4}\n",
-                     key, op.port(index).name, dtypes, formats, kArities[op.port(index).arity]);
+  return fmt::format(
+      "{0}.name={1}\n{0}.dtype={2}\n{0}.format={3}\n{0}.shape=all\n{0}.paramType={4}\n", key,
+      op.port(index).name, dtypes, formats, kArities[op.port(index).arity]);
 }
 
 // A section of aic-CHIP-ops-info.ini.
@@ -51,8 +52,9 @@ std::string describe_for_scripts(const ow_operator_def& host, const ir::OpDef& o
                               attribute.name, kKinds[attribute.fallback.kind],
                               attribute.is_required ? "required" : "optional");
   }
-  return fmt::format("{}{}\n{}dynamicShapeSupport.flag=true\nopFile.value={}\nopInterface.value={}\n",
-                     text, names, attributes, kernel_file_of(host), kernel_name_of(host));
+  return fmt::format(
+      "{}{}\n{}dynamicShapeSupport.flag=true\nopFile.value={}\nopInterface.value={}\n", text, names,
+      attributes, kernel_file_of(host), kernel_name_of(host));
 }
 
 // Beside a folder that encloses the adapter.
@@ -166,9 +168,10 @@ void compile_packaged_kernel(const toolchain::Compiler& compiler, const KernelCo
     fail(OW_INVALID_ARGUMENT, "opc: the project's host library has no operator {}", name);
 
   const fs::path folder = adapter.parent_path();
-  KernelOrder order{*host, ir::read_definition(**host),
-                    original_of(find_kernel_source(**host, {folder, folder / "../ascendc"}), generated),
-                    parse_kernel_options(options_for(name, generated / "custom_compile_options.ini"))};
+  KernelOrder order{
+      *host, ir::read_definition(**host),
+      original_of(find_kernel_source(**host, {folder, folder / "../ascendc"}), generated),
+      parse_kernel_options(options_for(name, generated / "custom_compile_options.ini"))};
   if (signature.size() != order.op.port_count())
     fail(OW_INVALID_ARGUMENT, "{} does not fit the OpDef of {}", command.parameters.string(), name);
   order.op.signatures = {signature};

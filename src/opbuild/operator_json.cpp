@@ -21,7 +21,8 @@ const Json& member(const Json& object, const char* key, const std::string& owner
 
 std::string trimmed(const std::string& text) {
   const size_t first = text.find_first_not_of(" \t");
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(" \t") - first + 1);
+  return first == std::string::npos ? ""
+                                    : text.substr(first, text.find_last_not_of(" \t") - first + 1);
 }
 
 // It goes into code.
@@ -51,8 +52,8 @@ std::string declare_port(const char* side, const std::string& name, const Json& 
   const std::vector<std::string> dtypes = texts_in(member(port, "type", name));
   const std::vector<std::string> formats = texts_in(port.value("format", Json("ND")));
   if (dtypes.empty() || (formats.size() != dtypes.size() && formats.size() != 1)) {
-    fail(OW_INVALID_ARGUMENT, "{} lists {} types and {} formats, which go together by position", name,
-         dtypes.size(), formats.size());
+    fail(OW_INVALID_ARGUMENT, "{} lists {} types and {} formats, which go together by position",
+         name, dtypes.size(), formats.size());
   }
   std::string dtype_list;
   std::string format_list;
@@ -104,8 +105,8 @@ std::string declare_attribute(const Json& attribute, const std::string& owner) {
   } else if (!given.is_null() && given != "") {
     value = literal_of(given, name);
   }
-  return fmt::format("    this->Attr(\"{}\").AttrType({}).{}({});\n", name, option_in(attribute, name),
-                     call, value);
+  return fmt::format("    this->Attr(\"{}\").AttrType({}).{}({});\n", name,
+                     option_in(attribute, name), call, value);
 }
 
 OperatorSketch read_operator(const Json& op) {

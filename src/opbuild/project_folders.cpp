@@ -31,7 +31,8 @@ bool names_other_chip(const std::string& word) {
 bool is_wanted(const fs::path& relative) {
   for (const fs::path& folder : relative.parent_path()) {
     const std::string name = lower_case(folder.string());
-    if (names_other_chip(name) || toolchain::is_one_of(name, {"op_api", "test", "tests"})) return false;
+    if (names_other_chip(name) || toolchain::is_one_of(name, {"op_api", "test", "tests"}))
+      return false;
   }
   const std::string stem = relative.stem().string();
   const size_t suffix = stem.rfind("_arch");

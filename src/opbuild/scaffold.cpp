@@ -32,14 +32,16 @@ size_t instantiate(const fs::path& templates, const Values& values, const fs::pa
   size_t kept = 0;
   for (const auto& entry : fs::recursive_directory_iterator(templates)) {
     if (entry.path().extension() != ".in") continue;
-    const std::string name = entry.path().lexically_relative(templates).replace_extension().string();
+    const std::string name =
+        entry.path().lexically_relative(templates).replace_extension().string();
     const fs::path path = folder / toolchain::replace_all(name, "FILE", values.at("FILE"));
     if (fs::exists(path)) {
       ++kept;
       continue;
     }
     toolchain::update_file(path, filled(toolchain::read_file(entry.path()), values));
-    if (path.extension() == ".sh") fs::permissions(path, fs::status(path.parent_path()).permissions());
+    if (path.extension() == ".sh")
+      fs::permissions(path, fs::status(path.parent_path()).permissions());
   }
   return kept;
 }
@@ -64,7 +66,8 @@ std::vector<std::string> chips_in(const std::string& compute_units) {
       fail(OW_UNSUPPORTED, "operators for the AI CPU are not supported");
     const std::string chip = chip_family_of(unit.substr(std::min(kCore.size(), unit.size())));
     if (!lower_case(unit).starts_with(kCore) || !is_identifier(chip))
-      fail(OW_INVALID_ARGUMENT, "-c takes a core and a SoC, as ai_core-Ascend910B1, not '{}'", unit);
+      fail(OW_INVALID_ARGUMENT, "-c takes a core and a SoC, as ai_core-Ascend910B1, not '{}'",
+           unit);
     if (std::find(chips.begin(), chips.end(), chip) == chips.end()) chips.push_back(chip);
   }
   if (chips.empty()) fail(OW_INVALID_ARGUMENT, "-c needs a core and a SoC, as ai_core-Ascend910B1");
@@ -112,8 +115,8 @@ void write_skeleton(const toolchain::Installation& installation, const SkeletonR
     kept += instantiate(templates_of(installation) / "skeleton", values, request.folder);
   }
   if (kept > 0) {
-    std::fprintf(stderr, "opwright: %zu sources in %s exist already, and are kept as they are\n", kept,
-                 request.folder.c_str());
+    std::fprintf(stderr, "opwright: %zu sources in %s exist already, and are kept as they are\n",
+                 kept, request.folder.c_str());
   }
 }
 

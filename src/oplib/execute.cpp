@@ -26,8 +26,8 @@ struct Request : ow_kernel_request {
 void execute(const ir::OpDef& op, const ow_call& call, const Tiling& tiling, void* workspace) {
   if (tiling.kernel == nullptr) return;
   auto* system = tiling.workspace_bytes > 0 ? static_cast<unsigned char*>(workspace) : nullptr;
-  KernelArguments arguments(op, call, system != nullptr ? system + OW_SYSTEM_WORKSPACE_BYTES : nullptr,
-                            tiling.data);
+  KernelArguments arguments(
+      op, call, system != nullptr ? system + OW_SYSTEM_WORKSPACE_BYTES : nullptr, tiling.data);
   Request request{{arguments.addresses(), system, tiling.key, tiling.blocks, &Request::run_now}};
   tiling.kernel->launch(&request);
   if (request.failure) fail(request.failure->status(), "{}: {}", op.name, request.failure->what());

@@ -124,7 +124,8 @@ void HostCall::invoke(ow_host_function function, const void* state, const char* 
   if (has_read_missing_axis()) fail_on_rank(role);
   std::string how = "failed";
   if (!crash.empty()) how = fmt::format("crashed ({})", crash);
-  if (context_.exception[0] != '\0') how = fmt::format("threw an exception ({})", context_.exception);
+  if (context_.exception[0] != '\0')
+    how = fmt::format("threw an exception ({})", context_.exception);
   fail(OW_INVALID_ARGUMENT, "{}: {} {} for {}", op_.name, role, how, ir::describe(op_, call_));
 }
 

@@ -25,7 +25,9 @@ class HostCall {
   ow_host_call& context() { return context_; }
   const ow_host_call& context() const { return context_; }
   // The first of the port's tensors.
-  ow_host_tensor& output(size_t port) { return context_.outputs.tensors[output_ports()[port].first]; }
+  ow_host_tensor& output(size_t port) {
+    return context_.outputs.tensors[output_ports()[port].first];
+  }
 
   // Throws, with `role` as the function's name, if it fails, throws or crashes.
   void invoke(ow_host_function function, const void* state, const char* role);

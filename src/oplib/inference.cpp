@@ -41,14 +41,15 @@ void infer_shapes(const ir::OpDef& op, const ow_operator_def& host, const ow_cal
 ow_shape checked_shape(const ir::OpDef& op, const ow_call& call, size_t output, ow_shape shape) {
   const std::string& name = op.outputs[output].name;
   if (shape.input_number == HostCall::kUnset) {
-    fail(OW_INVALID_ARGUMENT, "{}: no InferShape sets the shape of the output {}, so pass that output",
-         op.name, name);
+    fail(OW_INVALID_ARGUMENT,
+         "{}: no InferShape sets the shape of the output {}, so pass that output", op.name, name);
   }
   if (std::ranges::any_of(dims_of(shape), [](int64_t size) { return size < 0; })) {
-    fail(OW_INVALID_ARGUMENT,
-         "{}: InferShape gives the output {} the shape {} for {}. If it depends on the values, pass "
-         "that output",
-         op.name, name, describe_dims(dims_of(shape)), ir::describe(op, call));
+    fail(
+        OW_INVALID_ARGUMENT,
+        "{}: InferShape gives the output {} the shape {} for {}. If it depends on the values, pass "
+        "that output",
+        op.name, name, describe_dims(dims_of(shape)), ir::describe(op, call));
   }
   shape.input_number = 0;
   return shape;

@@ -55,7 +55,8 @@ Tiling run_function(const ow_operator_def& host, HostCall& call) {
   size_t workspace =
       std::accumulate(context.workspaces, context.workspaces + context.workspace_count, size_t{0});
   // The function has forgotten the system's part.
-  if (workspace > 0 && workspace < OW_SYSTEM_WORKSPACE_BYTES) workspace += OW_SYSTEM_WORKSPACE_BYTES;
+  if (workspace > 0 && workspace < OW_SYSTEM_WORKSPACE_BYTES)
+    workspace += OW_SYSTEM_WORKSPACE_BYTES;
   return {.key = context.tiling_key,
           .blocks = context.blocks,
           .workspace_bytes = workspace,
@@ -79,7 +80,8 @@ const ow_kernel* kernel_for(const Operator& op, size_t signature, uint64_t key) 
   std::set<uint64_t> keys;
   for (const ow_kernel* kernel : op.kernels[signature])
     keys.insert(kernel->keys, kernel->keys + kernel->key_count);
-  if (keys.empty()) fail(OW_INVALID_ARGUMENT, "{}: no kernel was built for {}", definition.name, types);
+  if (keys.empty())
+    fail(OW_INVALID_ARGUMENT, "{}: no kernel was built for {}", definition.name, types);
   fail(OW_INVALID_ARGUMENT,
        "{}: the tiling function chose the tiling key {}, which has no kernel. For {} there are the "
        "keys {}",

@@ -46,7 +46,7 @@ void join_variant_objects(const fs::path& cube, const fs::path& vector, const fs
   write_file(scratch.path() / "renames", renames + "\n");
   // The host's globals are constructed once, by the other object.
   run_tool({"objcopy", "--redefine-syms", (scratch.path() / "renames").string(), "-R",
-             ".init_array*", "-R", ".rela.init_array*", cube.string()});
+            ".init_array*", "-R", ".rela.init_array*", cube.string()});
   run_tool({"ld", "-r", vector.string(), cube.string(), "-o", fs::absolute(output).string()});
 }
 

@@ -72,7 +72,8 @@ Toolkit::Toolkit(const Installation& installation)
   for (const Rule& rule : parse_rules(layout_)) {
     // Only an installer needs it, and says so if it is missing.
     std::error_code ignored;
-    if (rule.verb == "user-folder") fs::create_directories(data_directory() / rule.subject, ignored);
+    if (rule.verb == "user-folder")
+      fs::create_directories(data_directory() / rule.subject, ignored);
   }
 }
 
@@ -120,7 +121,9 @@ std::vector<Export> Toolkit::exports() const {
   for (const Rule& rule : parse_rules(layout_)) {
     if (!sets_variable(rule)) continue;
     const auto& [verb, name, place] = rule;
-    const Old old = verb == "search" ? Old::kAppended : verb == "default" ? Old::kKept : Old::kReplaced;
+    const Old old = verb == "search"    ? Old::kAppended
+                    : verb == "default" ? Old::kKept
+                                        : Old::kReplaced;
     exports.push_back({name, (place == "." ? home_ : home_ / place).string(), old});
   }
   return exports;

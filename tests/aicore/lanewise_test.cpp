@@ -12,7 +12,9 @@ namespace opwright::testing {
 namespace {
 
 constexpr int kTrials = 40;
-constexpr ow_op kApproximate[] = {OW_OP_EXP, OW_OP_LN, OW_OP_SIGMOID, OW_OP_SIN, OW_OP_COS, OW_OP_TANH, OW_OP_ERF, OW_OP_GELU, OW_OP_SIGMOID_GELU, OW_OP_SWISH};
+constexpr ow_op kApproximate[] = {OW_OP_EXP,          OW_OP_LN,   OW_OP_SIGMOID, OW_OP_SIN,
+                                  OW_OP_COS,          OW_OP_TANH, OW_OP_ERF,     OW_OP_GELU,
+                                  OW_OP_SIGMOID_GELU, OW_OP_SWISH};
 
 class Lanewise : public TwinMemory {
  protected:

@@ -59,12 +59,14 @@ void expect_product_twice(uint16_t m, uint16_t n, uint16_t k) {
   const DeviceArray<T> a(left.values);
   const DeviceArray<T> b(right.transposed().values);
   const DeviceArray<Sum> c(Numbers(size_t{m} * n));
-  run([&] {
-    load_plainly(a, b, m, n, k);
-    multiply<T, Sum>(m, n, k);
-    multiply<T, Sum>(m, n, k, false);
-    drain(c, m, n);
-  }, 1, OW_BLOCK_CUBE);
+  run(
+      [&] {
+        load_plainly(a, b, m, n, k);
+        multiply<T, Sum>(m, n, k);
+        multiply<T, Sum>(m, n, k, false);
+        drain(c, m, n);
+      },
+      1, OW_BLOCK_CUBE);
   Numbers expected = (left * right).values;
   for (double& value : expected) value *= 2;
   EXPECT_EQ(c.values(), expected);
@@ -126,8 +128,9 @@ void expect_squares_transposed() {
     load_plainly(a, b, kSize, kSize, kSize);
     // Each band of rows is a matrix of its own, so that the fractals of a square are neighbours.
     const auto bands = at<T>(TPosition::B1, 65536);
-    DataCopy(bands, b.tensor(),
-             Nd2NzParams(kSize / kSide, kSide, kSize, kSide * kSize, kSize, kSide, 1, kSide * kSize));
+    DataCopy(
+        bands, b.tensor(),
+        Nd2NzParams(kSize / kSide, kSide, kSize, kSide * kSize, kSize, kSide, 1, kSide * kSize));
     for (uint32_t band = 0; band < kSize / kSide; ++band) {
       const uint16_t squares = kSize / kSide;
       LoadDataWithTranspose(at<T>(TPosition::B2)[band * kSide * kSize / kFractal * kFractal], bands,
@@ -227,7 +230,8 @@ LocalTensor<Sum> sums_of(const Table& table) {
 TEST(Fixpipe, RectifiesNarrowsAndWritesStrips) {
   Random random;
   const Table table(16, 48, random);
-  const Table rectified = Table::of(16, 48, [&](int y, int x) { return std::max(table.at(y, x), 0.0); });
+  const Table rectified =
+      Table::of(16, 48, [&](int y, int x) { return std::max(table.at(y, x), 0.0); });
   const DeviceArray<half> rows(Numbers(size_t{16} * 48));
   const DeviceArray<bfloat16_t> strips(Numbers(size_t{16} * 48));
   const DeviceArray<float> split(Numbers(size_t{16} * 48));
@@ -236,7 +240,8 @@ TEST(Fixpipe, RectifiesNarrowsAndWritesStrips) {
     const auto sums = sums_of<float>(table);
     Fixpipe(rows.tensor(), sums, FixpipeParamsV220(48, 16, 16, 48, true, F322F16));
     Fixpipe<bfloat16_t, float, CFG_NZ>(strips.tensor(), sums, {48, 16, 16, 16, false, F322BF16});
-    Fixpipe<int8_t, float, CFG_NZ>(bytes.tensor(), sums, {48, 16, 16, 16, false, QF322B8_PRE, 0x3F800000});
+    Fixpipe<int8_t, float, CFG_NZ>(bytes.tensor(), sums,
+                                   {48, 16, 16, 16, false, QF322B8_PRE, 0x3F800000});
     FixpipeParamsV220 params(48, 16, 16, 16, false);
     params.isChannelSplit = true;
     Fixpipe<float, float, CFG_NZ>(split.tensor(), sums, params);
@@ -270,11 +275,14 @@ TEST(Fixpipe, AddsAtomicallyAndOnlyFromCubeCores) {
   Random random;
   const Table table(16, 32, random);
   const DeviceArray<float> c(Numbers(512));
-  run([&] {
-    SetAtomicAdd<float>();
-    SetFixpipeNz2ndFlag(2, 1, 256);
-    DataCopy(c.tensor(), sums_of<float>(table), DataCopyCO12DstParams(16, 16, 16, 16, NoQuant, 0, false, true));
-  }, 3, OW_BLOCK_CUBE_AND_TWO_VECTORS);
+  run(
+      [&] {
+        SetAtomicAdd<float>();
+        SetFixpipeNz2ndFlag(2, 1, 256);
+        DataCopy(c.tensor(), sums_of<float>(table),
+                 DataCopyCO12DstParams(16, 16, 16, 16, NoQuant, 0, false, true));
+      },
+      3, OW_BLOCK_CUBE_AND_TWO_VECTORS);
   Numbers expected = table.as_nz(16);
   for (double& value : expected) value *= 3;
   EXPECT_EQ(c.values(), expected);
@@ -282,10 +290,12 @@ TEST(Fixpipe, AddsAtomicallyAndOnlyFromCubeCores) {
 
 TEST(Cube, ACubeCoreOfAMixedBlockPassesOverVectorWork) {
   const DeviceArray<float> total(Numbers(8));
-  run([&] {
-    SetAtomicAdd<float>();
-    DataCopy(total.tensor(), tile<float>({}, 1), 8);
-  }, 3, OW_BLOCK_CUBE_AND_TWO_VECTORS);
+  run(
+      [&] {
+        SetAtomicAdd<float>();
+        DataCopy(total.tensor(), tile<float>({}, 1), 8);
+      },
+      3, OW_BLOCK_CUBE_AND_TWO_VECTORS);
   EXPECT_THAT(total.values(), Each(6));
 }
 
@@ -324,18 +334,20 @@ TEST(Cube, IntrinsicsTakeAddressesAsNumbers) {
   const DeviceArray<half> a(left.values);
   const DeviceArray<half> b(right.values);
   const DeviceArray<float> c(Numbers(256));
-  run([&] {
-    auto* l1 = reinterpret_cast<half*>(get_imm(300 * 1024));
-    auto* l0 = reinterpret_cast<half*>(uintptr_t{512});
-    auto* sums = reinterpret_cast<float*>(get_imm(0));
-    copy_gm_to_cbuf_multi_nd2nz_b16(l1, a.data(), 0, 1, 16, 16, 0, 16, 16, 1, 0);
-    copy_gm_to_cbuf(l1 + 256, b.data(), 0, 1, 16, 0, 0, PAD_NONE);
-    load_cbuf_to_ca(l0, l1, 0, 1, 1, 0, 0, false, inc);
-    load_cbuf_to_cb(l0, l1, 1, 1, 1, 0, true);
-    mad(sums, l0, l0, 16, 16, 16, 0, false, false, true);
-    set_nd_para(1);
-    copy_matrix_cc_to_gm(c.data(), sums, 0, 16, 16, 16, 16, 0, NoQuant, 0, false, true);
-  }, 1, OW_BLOCK_CUBE);
+  run(
+      [&] {
+        auto* l1 = reinterpret_cast<half*>(get_imm(300 * 1024));
+        auto* l0 = reinterpret_cast<half*>(uintptr_t{512});
+        auto* sums = reinterpret_cast<float*>(get_imm(0));
+        copy_gm_to_cbuf_multi_nd2nz_b16(l1, a.data(), 0, 1, 16, 16, 0, 16, 16, 1, 0);
+        copy_gm_to_cbuf(l1 + 256, b.data(), 0, 1, 16, 0, 0, PAD_NONE);
+        load_cbuf_to_ca(l0, l1, 0, 1, 1, 0, 0, false, inc);
+        load_cbuf_to_cb(l0, l1, 1, 1, 1, 0, true);
+        mad(sums, l0, l0, 16, 16, 16, 0, false, false, true);
+        set_nd_para(1);
+        copy_matrix_cc_to_gm(c.data(), sums, 0, 16, 16, 16, 16, 0, NoQuant, 0, false, true);
+      },
+      1, OW_BLOCK_CUBE);
   EXPECT_EQ(c.values(), (left * right).values);
 }
 
@@ -343,17 +355,27 @@ TEST(Cube, BadOperandsAreNamed) {
   const DeviceArray<half> c(Numbers(16));
   const auto sums = [] { return at<float>(TPosition::CO1); };
   const auto l1 = [] { return at<half>(TPosition::A1); };
-  EXPECT_THAT(failure_of([&] { Mmad(sums(), l1(), at<half>(TPosition::B2), {16, 16, 16, 0, false, true}); }),
+  EXPECT_THAT(failure_of([&] {
+                Mmad(sums(), l1(), at<half>(TPosition::B2), {16, 16, 16, 0, false, true});
+              }),
               HasSubstr("Mmad: matrix A is in L1, but must be in L0A"));
   EXPECT_THAT(failure_of([] { multiply<half, float>(256, 256, 16); }),
               HasSubstr("Mmad: the destination overflows L0C"));
-  EXPECT_THAT(failure_of([&] { Fixpipe(c.tensor(), sums(), {16, 1, 16, 16, false}); }),
+  EXPECT_THAT(failure_of([&] {
+                Fixpipe(c.tensor(), sums(), {16, 1, 16, 16, false});
+              }),
               HasSubstr("need F322F16"));
-  EXPECT_THAT(failure_of([&] { Fixpipe(c.tensor(), sums(), {16, 16, 16, 1 << 20, false, F322F16}); }),
+  EXPECT_THAT(failure_of([&] {
+                Fixpipe(c.tensor(), sums(), {16, 16, 16, 1 << 20, false, F322F16});
+              }),
               HasSubstr("Fixpipe: the destination is out of bounds"));
-  EXPECT_THAT(failure_of([&] { LoadData(at<half>(TPosition::A2, 32), l1(), {0, 1, 1, 0, 0, false, 0}); }),
+  EXPECT_THAT(failure_of([&] {
+                LoadData(at<half>(TPosition::A2, 32), l1(), {0, 1, 1, 0, 0, false, 0});
+              }),
               HasSubstr("not aligned to 512"));
-  EXPECT_THAT(failure_of([&] { LoadData(at<half>(TPosition::A2), l1(), {1, 3, 1, 0, 0, false, 1}); }),
+  EXPECT_THAT(failure_of([&] {
+                LoadData(at<half>(TPosition::A2), l1(), {1, 3, 1, 0, 0, false, 1});
+              }),
               HasSubstr("counts down to fractal -1"));
 }
 

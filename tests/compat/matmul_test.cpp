@@ -67,21 +67,23 @@ void expect_on_all_cores(int32_t m, int32_t n, int32_t k, bool turns_a, bool tur
   tiler.SetOrgShape(m, n, k);
   TCubeTiling t;
   ASSERT_EQ(tiler.GetTiling(t), 0);
-  run([&] {
-    TPipe pipe;
-    Matmul<Global<T>, Global<T>, Global<Result>, Global<Sum>> object;
-    REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), object, &t);
-    if (GetBlockIdx() >= t.usedCoreNum) return;
-    const int64_t down = (m + t.singleCoreM - 1) / t.singleCoreM;
-    const auto row = static_cast<int32_t>(GetBlockIdx() % down * t.singleCoreM);
-    const auto column = static_cast<int32_t>(GetBlockIdx() / down * t.singleCoreN);
-    object.SetTensorA(a.tensor()[turns_a ? row : row * k], turns_a);
-    object.SetTensorB(b.tensor()[turns_b ? column * k : column], turns_b);
-    object.SetBias(global_bias.tensor()[column]);
-    object.SetTail(std::min(t.singleCoreM, m - row), std::min(t.singleCoreN, n - column));
-    object.IterateAll(c.tensor()[row * n + column], 1);
-    object.End();
-  }, 24, OW_BLOCK_CUBE_AND_TWO_VECTORS);
+  run(
+      [&] {
+        TPipe pipe;
+        Matmul<Global<T>, Global<T>, Global<Result>, Global<Sum>> object;
+        REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), object, &t);
+        if (GetBlockIdx() >= t.usedCoreNum) return;
+        const int64_t down = (m + t.singleCoreM - 1) / t.singleCoreM;
+        const auto row = static_cast<int32_t>(GetBlockIdx() % down * t.singleCoreM);
+        const auto column = static_cast<int32_t>(GetBlockIdx() / down * t.singleCoreN);
+        object.SetTensorA(a.tensor()[turns_a ? row : row * k], turns_a);
+        object.SetTensorB(b.tensor()[turns_b ? column * k : column], turns_b);
+        object.SetBias(global_bias.tensor()[column]);
+        object.SetTail(std::min(t.singleCoreM, m - row), std::min(t.singleCoreN, n - column));
+        object.IterateAll(c.tensor()[row * n + column], 1);
+        object.End();
+      },
+      24, OW_BLOCK_CUBE_AND_TWO_VECTORS);
   EXPECT_EQ(c.values(), (left * right).with_bias(bias).values);
 }
 
@@ -137,47 +139,51 @@ TEST_F(MatmulTest, TwoObjectsTakeTurnsAndPutTilesInPlace) {
 
 TEST_F(MatmulTest, PartialSumsRunOnTheCubeCoreAlone) {
   tiling_ = tiling_of(kM, kN, kK, 48);
-  run([&] {
-    MatmulImpl<Global<half>, Global<half>, Global<float>, Global<float>, CFG_MDL> object;
-    prepare(object);
-    for (int32_t term = 0; term < kK; term += 16) {
-      object.SetSingleShape(kM, kN, std::min(16, kK - term));
-      object.SetTensorA(a_.tensor()[term]);
-      object.SetTensorB(b_.tensor()[static_cast<uint64_t>(term) * kN]);
-      object.Iterate(term > 0);
-    }
-    SetAtomicAdd<float>();
-    object.GetTensorC(c_.tensor());
-  }, 2, OW_BLOCK_CUBE_AND_TWO_VECTORS);
+  run(
+      [&] {
+        MatmulImpl<Global<half>, Global<half>, Global<float>, Global<float>, CFG_MDL> object;
+        prepare(object);
+        for (int32_t term = 0; term < kK; term += 16) {
+          object.SetSingleShape(kM, kN, std::min(16, kK - term));
+          object.SetTensorA(a_.tensor()[term]);
+          object.SetTensorB(b_.tensor()[static_cast<uint64_t>(term) * kN]);
+          object.Iterate(term > 0);
+        }
+        SetAtomicAdd<float>();
+        object.GetTensorC(c_.tensor());
+      },
+      2, OW_BLOCK_CUBE_AND_TWO_VECTORS);
   EXPECT_EQ(c_.values(), times(2));
 }
 
 TEST_F(MatmulTest, TakesAndGivesNzAndTakesUbAndTscm) {
   const DeviceArray<half> b(right_.as_nz(16));
   const DeviceArray<float> c(Numbers(product_.as_nz(16).size()));
-  run([&] {
-    TPipe pipe;
-    Matmul<InUb<half>, Global<half, CubeFormat::NZ>, Global<float, CubeFormat::NZ>> object;
-    object.Init(&tiling_);
-    const auto a = tile<half>(left_.values, 0, 2048);
-    object.SetTensorA(a);
-    Duplicate(a, half(9), 2048);
-    object.SetTensorB(b.tensor());
-    object.IterateAll(c.tensor());
-    if (ASCEND_IS_AIC) return;
+  run(
+      [&] {
+        TPipe pipe;
+        Matmul<InUb<half>, Global<half, CubeFormat::NZ>, Global<float, CubeFormat::NZ>> object;
+        object.Init(&tiling_);
+        const auto a = tile<half>(left_.values, 0, 2048);
+        object.SetTensorA(a);
+        Duplicate(a, half(9), 2048);
+        object.SetTensorB(b.tensor());
+        object.IterateAll(c.tensor());
+        if (ASCEND_IS_AIC) return;
 
-    TSCM<TPosition::GM> queue;
-    pipe.InitBuffer(queue, 1, 8192);
-    const auto strips = queue.AllocTensor<half>();
-    DataCopy(strips, a_.tensor(), Nd2NzParams(1, kM, kK, 0, kK, 48, 1, 0));
-    Matmul<MatmulType<TPosition::TSCM, CubeFormat::NZ, half>, Global<half>, InUb<float>> other;
-    other.Init(&tiling_);
-    other.SetTensorA(strips);
-    other.SetTensorB(b_.tensor());
-    const auto dst = tile<float>({}, 0, 1024);
-    other.IterateAll(dst);
-    EXPECT_EQ(read(dst, kM * kN), product_.values);
-  }, 1, OW_BLOCK_CUBE_AND_VECTOR);
+        TSCM<TPosition::GM> queue;
+        pipe.InitBuffer(queue, 1, 8192);
+        const auto strips = queue.AllocTensor<half>();
+        DataCopy(strips, a_.tensor(), Nd2NzParams(1, kM, kK, 0, kK, 48, 1, 0));
+        Matmul<MatmulType<TPosition::TSCM, CubeFormat::NZ, half>, Global<half>, InUb<float>> other;
+        other.Init(&tiling_);
+        other.SetTensorA(strips);
+        other.SetTensorB(b_.tensor());
+        const auto dst = tile<float>({}, 0, 1024);
+        other.IterateAll(dst);
+        EXPECT_EQ(read(dst, kM * kN), product_.values);
+      },
+      1, OW_BLOCK_CUBE_AND_VECTOR);
   EXPECT_EQ(c.values(), product_.as_nz(16));
 }
 
@@ -197,7 +203,8 @@ TEST_F(MatmulTest, ScalesIntegerSums) {
   const DeviceArray<int8_t> b(right_.values);
   const DeviceArray<half> by_scalar(c_.values());
   const DeviceArray<half> by_column(c_.values());
-  const DeviceArray<uint64_t> scales(Table::of(1, kN, [](int, int x) { return 0x3F000000 + (x % 3 << 23); }).values);
+  const DeviceArray<uint64_t> scales(
+      Table::of(1, kN, [](int, int x) { return 0x3F000000 + (x % 3 << 23); }).values);
   run([&] {
     Matmul<Global<int8_t>, Global<int8_t>, Global<half>> object;
     object.Init(&tiling_);
@@ -209,20 +216,24 @@ TEST_F(MatmulTest, ScalesIntegerSums) {
     while (object.Iterate()) object.GetTensorC(by_column.tensor());
   });
   EXPECT_EQ(by_scalar.values(), times(0.25));
-  EXPECT_EQ(by_column.values(),
-            Table::of(kM, kN, [&](int y, int x) { return product_.at(y, x) * (1 << x % 3) / 2; }).values);
+  EXPECT_EQ(by_column.values(), Table::of(kM, kN, [&](int y, int x) {
+                                  return product_.at(y, x) * (1 << x % 3) / 2;
+                                }).values);
 }
 
 TEST_F(MatmulTest, SharedFactorsAreMultipliedOnceForEachBlock) {
-  run([&] {
-    using Shared = MatmulType<TPosition::GM, CubeFormat::ND, half, false, LayoutMode::NONE, true>;
-    Matmul<Shared, Shared, Global<float>> object;
-    prepare(object);
-    object.IterateAll(c_.tensor(), 1);
-    if (ASCEND_IS_AIV) {
-      EXPECT_EQ(c_.values(), product_.values);
-    }
-  }, 1, OW_BLOCK_CUBE_AND_TWO_VECTORS);
+  run(
+      [&] {
+        using Shared =
+            MatmulType<TPosition::GM, CubeFormat::ND, half, false, LayoutMode::NONE, true>;
+        Matmul<Shared, Shared, Global<float>> object;
+        prepare(object);
+        object.IterateAll(c_.tensor(), 1);
+        if (ASCEND_IS_AIV) {
+          EXPECT_EQ(c_.values(), product_.values);
+        }
+      },
+      1, OW_BLOCK_CUBE_AND_TWO_VECTORS);
 }
 
 TEST_F(MatmulTest, AConstantTilingNeedsNoOther) {
@@ -258,14 +269,19 @@ void rectify_out(const void* dst, const LocalTensor<int8_t>& sums, const void* d
 }
 
 TEST_F(MatmulTest, CallbacksCopyTilesInAndOut) {
-  run([&] {
-    Matmul<Global<half>, Global<half>, Global<float>, Global<float>, CFG_NORM,
-           MatmulCallBackFunc<&rectify_out, &copy_a_in>> object;
-    prepare(object);
-    object.SetUserDefInfo(kK);
-    object.IterateAll(c_.tensor());
-  }, 1, OW_BLOCK_CUBE_AND_VECTOR);
-  EXPECT_EQ(c_.values(), Table::of(kM, kN, [&](int y, int x) { return std::max(product_.at(y, x), 0.0); }).values);
+  run(
+      [&] {
+        Matmul<Global<half>, Global<half>, Global<float>, Global<float>, CFG_NORM,
+               MatmulCallBackFunc<&rectify_out, &copy_a_in>>
+            object;
+        prepare(object);
+        object.SetUserDefInfo(kK);
+        object.IterateAll(c_.tensor());
+      },
+      1, OW_BLOCK_CUBE_AND_VECTOR);
+  EXPECT_EQ(c_.values(), Table::of(kM, kN, [&](int y, int x) {
+                           return std::max(product_.at(y, x), 0.0);
+                         }).values);
 }
 
 TEST(Matmul, BatchesFollowTheirLayoutsAndRepeatTheFewer) {
@@ -283,10 +299,14 @@ TEST(Matmul, BatchesFollowTheirLayoutsAndRepeatTheFewer) {
   tiler.SetCLayout(1, 5, 2, 2, 6);
   TCubeTiling tiling;
   ASSERT_EQ(tiler.GetTiling(tiling), 0);
-  const auto head = [&](size_t i) { return left.part(0, 8 * i, 5, 8) * right.part(i / 2 * 8, 0, 8, 6); };
+  const auto head = [&](size_t i) {
+    return left.part(0, 8 * i, 5, 8) * right.part(i / 2 * 8, 0, 8, 6);
+  };
   run([&] {
-    Matmul<Global<half, CubeFormat::ND, LayoutMode::BSNGD>, Global<half, CubeFormat::ND, LayoutMode::NORMAL>,
-           Global<float, CubeFormat::ND, LayoutMode::BSNGD>> object;
+    Matmul<Global<half, CubeFormat::ND, LayoutMode::BSNGD>,
+           Global<half, CubeFormat::ND, LayoutMode::NORMAL>,
+           Global<float, CubeFormat::ND, LayoutMode::BSNGD>>
+        object;
     object.Init(&tiling);
     object.SetTensorA(a.tensor());
     object.SetTensorB(b.tensor());
@@ -298,7 +318,8 @@ TEST(Matmul, BatchesFollowTheirLayoutsAndRepeatTheFewer) {
     object.GetBatchTensorC<false>(dst, 2, 1);
     EXPECT_EQ(read(dst, 30, 30), head(3).values);
   });
-  EXPECT_EQ(side_by_side.values(), Table::of(5, 24, [&](int y, int x) { return head(x / 6).at(y, x % 6); }).values);
+  EXPECT_EQ(side_by_side.values(),
+            Table::of(5, 24, [&](int y, int x) { return head(x / 6).at(y, x % 6); }).values);
 }
 
 TEST_F(MatmulTest, MistakesAreNamed) {
@@ -309,11 +330,20 @@ TEST_F(MatmulTest, MistakesAreNamed) {
       step(object, c_.tensor());
     });
   };
-  EXPECT_THAT(failure([](Plain& mm, const auto& c) { mm.IterateAll(c); }, false), HasSubstr("has no tiling"));
-  EXPECT_THAT(failure([](Plain& mm, const auto& c) { mm.GetTensorC(c); }), HasSubstr("call Iterate first"));
+  EXPECT_THAT(failure([](Plain& mm, const auto& c) { mm.IterateAll(c); }, false),
+              HasSubstr("has no tiling"));
+  EXPECT_THAT(failure([](Plain& mm, const auto& c) { mm.GetTensorC(c); }),
+              HasSubstr("call Iterate first"));
   EXPECT_THAT(failure([](Plain& mm, const auto&) { mm.Iterate(true); }), HasSubstr("partial sums"));
-  EXPECT_THAT(failure([](Plain& mm, const auto& c) { mm.SetTail(-8); mm.IterateAll(c); }), HasSubstr("a size is negative"));
-  EXPECT_THAT(failure([](Plain& mm, const auto& c) { mm.SetOrgShape(kM, kN, 1 << 30); mm.IterateAll(c); }),
+  EXPECT_THAT(failure([](Plain& mm, const auto& c) {
+                mm.SetTail(-8);
+                mm.IterateAll(c);
+              }),
+              HasSubstr("a size is negative"));
+  EXPECT_THAT(failure([](Plain& mm, const auto& c) {
+                mm.SetOrgShape(kM, kN, 1 << 30);
+                mm.IterateAll(c);
+              }),
               HasSubstr("IterateAll: matrix A is out of bounds"));
 }
 

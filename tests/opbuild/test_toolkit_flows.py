@@ -6,7 +6,11 @@ import operators
 import pytest
 
 PORT = {"param_type": "required", "format": ["ND", "ND"], "type": ["float", "int16"]}
-SCALED = {"op": "Scaled", "input_desc": [PORT | {"name": "x"}], "output_desc": [PORT | {"name": "y"}]}
+SCALED = {
+    "op": "Scaled",
+    "input_desc": [PORT | {"name": "x"}],
+    "output_desc": [PORT | {"name": "y"}],
+}
 GENERATE = "msopgen gen -i op.json -c ai_core-Ascend910B1 -lan cpp -out project"
 PLUG_IN = """#include "register/register.h"
 namespace domi {
@@ -36,9 +40,9 @@ def test_generate_build_install_and_call(workspace):
     result = workspace.shell(call_through("$ASCEND_OPP_PATH/vendors/customize/op_api"))
     assert result.stdout == "2 4 6 8\n"
 
-    workspace.shell("project/build_out/custom_opp_*.run --install-path=\"$PWD/it's here\"")
+    workspace.shell('project/build_out/custom_opp_*.run --install-path="$PWD/it\'s here"')
     workspace.execute("rm", "-r", installed)
-    result = workspace.shell("source \"it's here/vendors/customize/bin/set_env.bash\"; ./app")
+    result = workspace.shell('source "it\'s here/vendors/customize/bin/set_env.bash"; ./app')
     assert result.stdout == "2 4 6 8\n"
 
 

@@ -18,7 +18,11 @@ ONE = np.ones(1, np.int32)
 @pytest.fixture(scope="module")
 def ops(module_workspace):
     module_workspace.write(
-        operators.scaled() | operators.ECHO | operators.MOODY | operators.CHOSEN | operators.GATHERED
+        operators.scaled()
+        | operators.ECHO
+        | operators.MOODY
+        | operators.CHOSEN
+        | operators.GATHERED
     )
     return module_workspace.build(".")
 

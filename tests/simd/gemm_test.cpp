@@ -71,8 +71,9 @@ class Gemm : public ::testing::TestWithParam<std::string> {
     std::vector<uint32_t> bias(n);
     for (uint32_t& bits : bias) bits = static_cast<uint32_t>(element(sum_type));
 
-    isa::Product product = {a.matrix,          b.matrix, sums.matrix, m, n, k, random_.one_in(2) ? bias.data() : nullptr,
-                            random_.one_in(3)};
+    isa::Product product = {
+        a.matrix,         b.matrix, sums.matrix, m, n, k, random_.one_in(2) ? bias.data() : nullptr,
+        random_.one_in(3)};
     std::vector<Byte> expected = sums.bytes;
     gemm(kernels(), product, *scratch_);
     product.sums.data = expected.data();

@@ -9,7 +9,8 @@
 namespace opwright::testing {
 
 struct Table {
-  Table(uint32_t rows, uint32_t columns) : rows(rows), columns(columns), values(size_t{rows} * columns) {}
+  Table(uint32_t rows, uint32_t columns)
+      : rows(rows), columns(columns), values(size_t{rows} * columns) {}
   Table(uint32_t rows, uint32_t columns, Random& random) : Table(rows, columns) {
     for (double& value : values) value = static_cast<int>(random.below(15)) - 7;
   }
@@ -20,7 +21,8 @@ struct Table {
   template <typename Element>
   static Table of(uint32_t rows, uint32_t columns, Element element) {
     Table table(rows, columns);
-    for (size_t i = 0; i < table.values.size(); ++i) table.values[i] = element(i / columns, i % columns);
+    for (size_t i = 0; i < table.values.size(); ++i)
+      table.values[i] = element(i / columns, i % columns);
     return table;
   }
 

@@ -192,7 +192,11 @@ CHOSEN = project(
 # Each of 8 cores leaves an element in the workspace. The first adds them to `total`, in place.
 GATHERED = project(
     "Gathered",
-    [port("Input", "total", "INT32"), port("Input", "x", "INT32"), port("Output", "total", "INT32")],
+    [
+        port("Input", "total", "INT32"),
+        port("Input", "x", "INT32"),
+        port("Output", "total", "INT32"),
+    ],
     """extern "C" __global__ __aicore__ void gathered(GM_ADDR, GM_ADDR x, GM_ADDR total,
                                                       GM_ADDR workspace, GM_ADDR) {
       auto* slots = (__gm__ int32_t*)AscendC::GetUserWorkspace(workspace);

@@ -1,5 +1,5 @@
-// A node of the vendor's graph, for plug-ins and checks of support. Those compile, but nothing calls
-// them, so a node has no inputs and keeps no attributes. Needs only C++11.
+// A node of the vendor's graph, for plug-ins and checks of support. Those compile, but nothing
+// calls them, so a node has no inputs and keeps no attributes. Needs only C++11.
 #pragma once
 
 #include <functional>

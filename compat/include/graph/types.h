@@ -46,7 +46,7 @@ enum Format : int32_t {
 #define OPWRIGHT_FORMAT(NAME, number, is_tiled) FORMAT_##NAME = (number),
   OW_FORMATS(OPWRIGHT_FORMAT)
 #undef OPWRIGHT_FORMAT
-  FORMAT_RESERVED = 40,
+      FORMAT_RESERVED = 40,
   FORMAT_ALL = 41,
   FORMAT_NULL = 42,
   FORMAT_MAX = 0xff

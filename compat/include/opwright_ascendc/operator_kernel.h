@@ -33,7 +33,7 @@
 
 #define GET_TILING_DATA_WITH_STRUCT(Type, name, tiling) \
   [[maybe_unused]] Type name = ::opwright::ascendc::read_tiling<Type>(tiling);
-#define GET_TILING_DATA_MEMBER(Type, member, name, tiling)                              \
+#define GET_TILING_DATA_MEMBER(Type, member, name, tiling)                                      \
   [[maybe_unused]] auto opwright_whole_##name = ::opwright::ascendc::read_tiling<Type>(tiling); \
   [[maybe_unused]] auto& name = opwright_whole_##name.member;
 

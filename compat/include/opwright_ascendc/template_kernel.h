@@ -90,8 +90,9 @@ class TemplateKernel {
   struct Instance {
     static constexpr Values kValues = values_of(kInstance);
     static constexpr uint64_t kKey = encode(kDeclared, &kValues[0], kParameters);
-    static_assert(kKey != kInvalidKey,
-                  "ASCENDC_TPL_SEL has a value that ASCENDC_TPL_ARGS_DECL lacks or has no bits for.");
+    static_assert(
+        kKey != kInvalidKey,
+        "ASCENDC_TPL_SEL has a value that ASCENDC_TPL_ARGS_DECL lacks or has no bits for.");
 
     template <size_t... kIndices>
     static void call_with(ow_kernel_request* request, std::index_sequence<kIndices...> /*all*/) {

@@ -1,6 +1,6 @@
 // What shape inference and tiling are called with. A plain index counts the tensors that the call
-// has; the Optional, Required and Dynamic forms count the inputs of the definition. A tensor that is
-// not there gives null. Needs only C++11.
+// has; the Optional, Required and Dynamic forms count the inputs of the definition. A tensor that
+// is not there gives null. Needs only C++11.
 #pragma once
 
 #include <cstring>

@@ -176,9 +176,9 @@ class OPWRIGHT_PRIVATE OpImplRegisterV2 {
 #define OPWRIGHT_JOIN(a, b) OPWRIGHT_JOIN_EXPANDED(a, b)
 #define OPWRIGHT_JOIN_EXPANDED(a, b) a##b
 
-#define IMPL_OP(Name)                                                    \
-  __attribute__((unused)) static const ::gert::OpImplRegisterV2          \
-      OPWRIGHT_JOIN(opwright_functions_, __COUNTER__) = ::gert::OpImplRegisterV2(#Name)
+#define IMPL_OP(Name)                                                          \
+  __attribute__((unused)) static const ::gert::OpImplRegisterV2 OPWRIGHT_JOIN( \
+      opwright_functions_, __COUNTER__) = ::gert::OpImplRegisterV2(#Name)
 #define IMPL_OP_INFERSHAPE(Name) IMPL_OP(Name)
 #define IMPL_OP_OPTILING(Name) IMPL_OP(Name)
 #define DEVICE_IMPL_OP_OPTILING(Name) IMPL_OP(Name)

@@ -66,8 +66,8 @@ class OPWRIGHT_PRIVATE DescribedOperator {
     }
     if (port->starts_above_zero_) definition_.problem = "an InitValue other than 0";
     const ow_arity arities[] = {OW_OPTIONAL, OW_OPTIONAL, OW_REQUIRED, OW_LIST};
-    return {port->name_.c_str(),   arities[port->option_], port->flags_,
-            port->dtypes_.data(),  port->dtypes_.size(),   port->formats_.data(),
+    return {port->name_.c_str(),   arities[port->option_],  port->flags_,
+            port->dtypes_.data(),  port->dtypes_.size(),    port->formats_.data(),
             port->formats_.size(), or_null(port->followed_)};
   }
 
@@ -96,7 +96,8 @@ class OPWRIGHT_PRIVATE DescribedOperator {
     if (kind == OW_VALUE_FLOAT || kind == OW_VALUE_FLOATS) return view(kind, attribute.floats_);
     if (kind != OW_VALUE_INT_LISTS) return view(kind, attribute.bytes_);
     lists_.emplace_back();
-    for (const auto& list : attribute.int_lists_) lists_.back().push_back(view(OW_VALUE_INTS, list));
+    for (const auto& list : attribute.int_lists_)
+      lists_.back().push_back(view(OW_VALUE_INTS, list));
     return view(kind, lists_.back());
   }
 
@@ -156,7 +157,8 @@ class OPWRIGHT_PRIVATE Library {
       operators_.emplace_back(maker());
       definitions_.push_back(operators_.back().definition());
     }
-    return {OW_LIBRARY_ABI_VERSION, definitions_.data(), definitions_.size(), nullptr, 0, nullptr, 0};
+    return {
+        OW_LIBRARY_ABI_VERSION, definitions_.data(), definitions_.size(), nullptr, 0, nullptr, 0};
   }
 
   std::vector<Maker> makers_;
@@ -173,9 +175,8 @@ OW_LIBRARY_ENTRY() {
   return opwright::host::Library::table();
 }
 
-#define OPWRIGHT_ADD_OPERATOR(Name, ...)                                               \
-  __attribute__((unused)) static const bool opwright_adds_##Name =                     \
-      ::opwright::host::Library::add([]() -> ::ops::OpDef { return Name(#Name); },     \
-                                     &::OW_LIBRARY_ENTRY)
+#define OPWRIGHT_ADD_OPERATOR(Name, ...)                                                           \
+  __attribute__((unused)) static const bool opwright_adds_##Name = ::opwright::host::Library::add( \
+      []() -> ::ops::OpDef { return Name(#Name); }, &::OW_LIBRARY_ENTRY)
 // A second argument, the type of its compile information, is not needed.
 #define OP_ADD(...) OPWRIGHT_ADD_OPERATOR(__VA_ARGS__, )

@@ -58,8 +58,9 @@ class OpParamDef {
   }
 
   OpParamDef& Follow(const char* input, FollowType what = FollowType::ALL) {
-    const uint32_t flags[] = {OW_PORT_FOLLOWS_DTYPE | OW_PORT_FOLLOWS_FORMAT | OW_PORT_FOLLOWS_SHAPE,
-                              OW_PORT_FOLLOWS_DTYPE, OW_PORT_FOLLOWS_FORMAT, OW_PORT_FOLLOWS_SHAPE};
+    const uint32_t flags[] = {
+        OW_PORT_FOLLOWS_DTYPE | OW_PORT_FOLLOWS_FORMAT | OW_PORT_FOLLOWS_SHAPE,
+        OW_PORT_FOLLOWS_DTYPE, OW_PORT_FOLLOWS_FORMAT, OW_PORT_FOLLOWS_SHAPE};
     followed_ = input;
     return with(flags[static_cast<int>(what)]);
   }

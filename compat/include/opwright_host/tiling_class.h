@@ -73,8 +73,8 @@ OPWRIGHT_PRIVATE inline std::vector<TilingClass>& tiling_classes() {
 }  // namespace host
 }  // namespace opwright
 
-#define REGISTER_TILING_DATA_CLASS(Owner, Data)                                           \
-  __attribute__((unused)) static const bool opwright_registers_##Owner##_##Data =         \
-      (::opwright::host::tiling_classes().push_back(                                      \
+#define REGISTER_TILING_DATA_CLASS(Owner, Data)                                                   \
+  __attribute__((unused)) static const bool opwright_registers_##Owner##_##Data =                 \
+      (::opwright::host::tiling_classes().push_back(                                              \
            {#Owner, Data::opwright_name(), &::opwright::host::StructureWriter::source_of<Data>}), \
        true);

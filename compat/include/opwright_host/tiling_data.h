@@ -129,49 +129,50 @@ class TilingData {
 }  // namespace host
 }  // namespace opwright
 
-#define OPWRIGHT_VISIT_FIELD(how, name, member)                                                \
-  template <typename OpwrightVisitor>                                                          \
-  void opwright_visit(OpwrightVisitor& visitor,                                                \
-                      ::opwright::host::FieldNumber<__COUNTER__ - kOpwrightFirstField>) {      \
-    visitor.how(#name, this->member);                                                          \
+#define OPWRIGHT_VISIT_FIELD(how, name, member)                                           \
+  template <typename OpwrightVisitor>                                                     \
+  void opwright_visit(OpwrightVisitor& visitor,                                           \
+                      ::opwright::host::FieldNumber<__COUNTER__ - kOpwrightFirstField>) { \
+    visitor.how(#name, this->member);                                                     \
   }
 
-#define BEGIN_TILING_DATA_DEF(Name)                                \
-  class Name : public ::opwright::host::TilingData<Name> {         \
-   public:                                                         \
-    Name() = default;                                              \
-    Name(const Name&) = default;                                   \
-    Name& operator=(const Name&) = default;                        \
-    ~Name() { this->save_to_destination(); }                       \
-    static const char* opwright_name() { return #Name; }           \
+#define BEGIN_TILING_DATA_DEF(Name)                        \
+  class Name : public ::opwright::host::TilingData<Name> { \
+   public:                                                 \
+    Name() = default;                                      \
+    Name(const Name&) = default;                           \
+    Name& operator=(const Name&) = default;                \
+    ~Name() { this->save_to_destination(); }               \
+    static const char* opwright_name() { return #Name; }   \
     static constexpr int kOpwrightFirstField = __COUNTER__ + 1;
 
-#define TILING_DATA_FIELD_DEF(type, name)                                     \
-  void set_##name(type opwright_value) { name##_field = opwright_value; }     \
-  type get_##name() const { return name##_field; }                            \
-  OPWRIGHT_VISIT_FIELD(field, name, name##_field)                             \
+#define TILING_DATA_FIELD_DEF(type, name)                                 \
+  void set_##name(type opwright_value) { name##_field = opwright_value; } \
+  type get_##name() const { return name##_field; }                        \
+  OPWRIGHT_VISIT_FIELD(field, name, name##_field)                         \
   type name##_field = {};
 
-#define TILING_DATA_FIELD_DEF_ARR(type, count, name)                    \
-  void set_##name(const type* opwright_values) {                        \
-    std::memmove(name##_field, opwright_values, sizeof name##_field);   \
-  }                                                                     \
-  type* get_##name() { return name##_field; }                           \
-  const type* get_##name() const { return name##_field; }               \
-  OPWRIGHT_VISIT_FIELD(field, name, name##_field)                       \
+#define TILING_DATA_FIELD_DEF_ARR(type, count, name)                  \
+  void set_##name(const type* opwright_values) {                      \
+    std::memmove(name##_field, opwright_values, sizeof name##_field); \
+  }                                                                   \
+  type* get_##name() { return name##_field; }                         \
+  const type* get_##name() const { return name##_field; }             \
+  OPWRIGHT_VISIT_FIELD(field, name, name##_field)                     \
   type name##_field[count] = {};
 
 #define TILING_DATA_FIELD_DEF_STRUCT(type, name) \
   OPWRIGHT_VISIT_FIELD(nested, name, name)       \
   type name;
 
-#define END_TILING_DATA_DEF                                                        \
-  static constexpr int kOpwrightFieldCount = __COUNTER__ - kOpwrightFirstField;    \
-  };
+#define END_TILING_DATA_DEF                                                     \
+  static constexpr int kOpwrightFieldCount = __COUNTER__ - kOpwrightFirstField; \
+  }                                                                             \
+  ;
 
 // The host's twin of AscendC::tiling::Name, from the same list of fields.
-#define OPWRIGHT_HOST_TILING(Name, FIELDS)        \
-  BEGIN_TILING_DATA_DEF(Name)                     \
-  using OpwrightPlain = ::AscendC::tiling::Name;  \
-  FIELDS(TILING_DATA_FIELD_DEF)                   \
+#define OPWRIGHT_HOST_TILING(Name, FIELDS)       \
+  BEGIN_TILING_DATA_DEF(Name)                    \
+  using OpwrightPlain = ::AscendC::tiling::Name; \
+  FIELDS(TILING_DATA_FIELD_DEF)                  \
   END_TILING_DATA_DEF

@@ -63,6 +63,6 @@ class OpRegistrationData {
 
 #define REGISTER_CUSTOM_OP(name) OPWRIGHT_REGISTER_PLUG_IN(name, __COUNTER__)
 #define OPWRIGHT_REGISTER_PLUG_IN(name, number) OPWRIGHT_REGISTER_NUMBERED_PLUG_IN(name, number)
-#define OPWRIGHT_REGISTER_NUMBERED_PLUG_IN(name, number)                                    \
+#define OPWRIGHT_REGISTER_NUMBERED_PLUG_IN(name, number)                                      \
   __attribute__((unused)) static const ::domi::OpRegistrationData opwright_plug_in_##number = \
       ::domi::OpRegistrationData(name)

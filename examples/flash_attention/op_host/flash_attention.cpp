@@ -1,5 +1,5 @@
-// y = softmax(scale * q * k') * v, for tensors of [batch, heads, length, depth]. With `causal`, query
-// i sees the keys 0 to i. A scale of 0 stands for 1 / sqrt(depth).
+// y = softmax(scale * q * k') * v, for tensors of [batch, heads, length, depth]. With `causal`,
+// query i sees the keys 0 to i. A scale of 0 stands for 1 / sqrt(depth).
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -38,11 +38,14 @@ bool tile_product(gert::TilingContext* context, int32_t n, int32_t k, bool trans
 ge::graphStatus tile(gert::TilingContext* context) {
   const gert::Shape& q = context->GetInputShape(0)->GetStorageShape();
   const gert::Shape& k = context->GetInputShape(1)->GetStorageShape();
-  if (q.GetDimNum() != 4 || k.GetDimNum() != 4 || k != context->GetInputShape(2)->GetStorageShape() ||
-      q[0] != k[0] || q[1] != k[1] || q[3] != k[3] || k[2] == 0) {
-    return refuse("q must be [batch, heads, queries, depth], and k and v [batch, heads, keys, depth]");
+  if (q.GetDimNum() != 4 || k.GetDimNum() != 4 ||
+      k != context->GetInputShape(2)->GetStorageShape() || q[0] != k[0] || q[1] != k[1] ||
+      q[3] != k[3] || k[2] == 0) {
+    return refuse(
+        "q must be [batch, heads, queries, depth], and k and v [batch, heads, keys, depth]");
   }
-  if (q[3] % 16 != 0 || q[3] > kMaxDepth) return refuse("the depth must be a multiple of 16, up to 128");
+  if (q[3] % 16 != 0 || q[3] > kMaxDepth)
+    return refuse("the depth must be a multiple of 16, up to 128");
 
   auto& plan = *context->GetTilingData<FlashAttentionTiling>();
   plan.heads = static_cast<int32_t>(q[0] * q[1]);
@@ -57,15 +60,18 @@ ge::graphStatus tile(gert::TilingContext* context) {
     return ge::GRAPH_FAILED;
   }
   const ge::Shape scores({kTile, kTile});
-  const uint32_t scratch = AscendC::GetSoftMaxFlashV2MinTmpSize(scores, sizeof(float), sizeof(float), true);
-  AscendC::SoftMaxFlashV2TilingFunc(scores, sizeof(float), sizeof(float), scratch, plan.softmax, true);
+  const uint32_t scratch =
+      AscendC::GetSoftMaxFlashV2MinTmpSize(scores, sizeof(float), sizeof(float), true);
+  AscendC::SoftMaxFlashV2TilingFunc(scores, sizeof(float), sizeof(float), scratch, plan.softmax,
+                                    true);
 
   // A block has two vector cores.
   const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
   const int64_t tasks = int64_t{plan.heads} * ((plan.queries + kTile - 1) / kTile);
   const auto blocks = std::min<uint64_t>((tasks + 1) / 2, platform.GetCoreNumAic());
   context->SetBlockDim(blocks);
-  context->GetWorkspaceSizes(1)[0] = platform.GetLibApiWorkSpaceSize() + 2 * blocks * kCoreWorkspaceBytes;
+  context->GetWorkspaceSizes(1)[0] =
+      platform.GetLibApiWorkSpaceSize() + 2 * blocks * kCoreWorkspaceBytes;
   return ge::GRAPH_SUCCESS;
 }
 
@@ -78,7 +84,8 @@ class FlashAttention : public OpDef {
   explicit FlashAttention(const char* name) : OpDef(name) {
     const std::vector<ge::DataType> types = {ge::DT_FLOAT16, ge::DT_BF16};
     const std::vector<ge::Format> plain = {ge::FORMAT_ND, ge::FORMAT_ND};
-    for (const char* input : {"q", "k", "v"}) Input(input).ParamType(REQUIRED).DataType(types).Format(plain);
+    for (const char* input : {"q", "k", "v"})
+      Input(input).ParamType(REQUIRED).DataType(types).Format(plain);
     Output("y").ParamType(REQUIRED).DataType(types).Format(plain);
     Attr("causal").AttrType(OPTIONAL).Bool(false);
     Attr("scale").AttrType(OPTIONAL).Float(0);

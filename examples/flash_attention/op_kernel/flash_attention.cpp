@@ -90,9 +90,11 @@ class Attention {
     const auto rows = static_cast<uint32_t>(rows_);
     const SoftMaxShapeInfo shape = {rows, kTile, rows, kTile};
     if (is_first) {
-      SoftmaxFlashV2<float, false>(tile, sum_, max_, tile, shrink_, sum_, max_, plan_.softmax, shape);
+      SoftmaxFlashV2<float, false>(tile, sum_, max_, tile, shrink_, sum_, max_, plan_.softmax,
+                                   shape);
     } else {
-      SoftmaxFlashV2<float, true>(tile, sum_, max_, tile, shrink_, sum_, max_, plan_.softmax, shape);
+      SoftmaxFlashV2<float, true>(tile, sum_, max_, tile, shrink_, sum_, max_, plan_.softmax,
+                                  shape);
     }
     PipeBarrier<PIPE_V>();
     store(weights_, tile, rows_ * kTile);
@@ -140,7 +142,8 @@ class Attention {
     return incoming_.DeQue<float>();
   }
 
-  __aicore__ inline void store(const GlobalTensor<T>& to, const LocalTensor<float>& from, int32_t count) {
+  __aicore__ inline void store(const GlobalTensor<T>& to, const LocalTensor<float>& from,
+                               int32_t count) {
     LocalTensor<T> narrow = outgoing_.AllocTensor<T>();
     Cast(narrow, from, RoundMode::CAST_RINT, count);
     outgoing_.EnQue(narrow);
@@ -180,7 +183,8 @@ extern "C" __global__ __aicore__ void flash_attention(GM_ADDR q, GM_ADDR k, GM_A
   for (int64_t task = GetBlockIdx(); task < plan.heads * tiles; task += 2 * GetBlockNum()) {
     const int64_t queries_before = task / tiles * plan.queries * plan.depth;
     const int64_t keys_before = task / tiles * plan.keys * plan.depth;
-    attention.attend(global<T>(q)[queries_before], global<T>(k)[keys_before], global<T>(v)[keys_before],
-                     global<T>(y)[queries_before], static_cast<int32_t>(task % tiles * kTile));
+    attention.attend(global<T>(q)[queries_before], global<T>(k)[keys_before],
+                     global<T>(v)[keys_before], global<T>(y)[queries_before],
+                     static_cast<int32_t>(task % tiles * kTile));
   }
 }

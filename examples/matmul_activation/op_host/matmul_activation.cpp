@@ -32,7 +32,8 @@ ge::graphStatus tile(gert::TilingContext* context) {
     return refuse("a and b must have the shapes [M, K] and [K, N]");
   if (bias != nullptr && bias->GetStorageShape().GetShapeSize() != b[1])
     return refuse("bias must have N elements");
-  const std::map<std::string, uint64_t> keys = {{"relu", KEY_RELU}, {"gelu", KEY_GELU}, {"silu", KEY_SILU}};
+  const std::map<std::string, uint64_t> keys = {
+      {"relu", KEY_RELU}, {"gelu", KEY_GELU}, {"silu", KEY_SILU}};
   const auto key = keys.find(context->GetAttrs()->GetStr(0));
   if (key == keys.end()) return refuse("activation must be relu, gelu or silu");
 

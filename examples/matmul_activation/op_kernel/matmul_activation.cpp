@@ -1,5 +1,5 @@
-// y = activation(a * b + bias). The cube unit hands each tile of the product to a vector core, which
-// applies the activation before the tile reaches global memory.
+// y = activation(a * b + bias). The cube unit hands each tile of the product to a vector core,
+// which applies the activation before the tile reaches global memory.
 #include "kernel_operator.h"
 #include "lib/matmul_intf.h"
 #include "matmul_activation_tiling.h"
@@ -16,7 +16,9 @@ __aicore__ inline GlobalTensor<T> global(GM_ADDR address) {
 }
 
 __aicore__ inline int32_t smaller(int32_t a, int32_t b) { return a < b ? a : b; }
-__aicore__ inline int32_t divide_up(int32_t value, int32_t unit) { return (value + unit - 1) / unit; }
+__aicore__ inline int32_t divide_up(int32_t value, int32_t unit) {
+  return (value + unit - 1) / unit;
+}
 
 struct Region {
   int64_t row;
@@ -26,7 +28,8 @@ struct Region {
 };
 
 // Parts are counted down each column first.
-__aicore__ inline Region part_of(const Region& whole, int32_t rows, int32_t columns, int32_t index) {
+__aicore__ inline Region part_of(const Region& whole, int32_t rows, int32_t columns,
+                                 int32_t index) {
   const int32_t down = divide_up(whole.rows, rows);
   const int32_t row = index % down * rows;
   const int32_t column = index / down * columns;
@@ -50,8 +53,8 @@ class FusedProduct {
   }
 
   __aicore__ inline void run(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR y) {
-    const Region own = part_of({0, 0, tiling_.M, tiling_.N}, tiling_.singleCoreM, tiling_.singleCoreN,
-                               static_cast<int32_t>(GetBlockIdx()));
+    const Region own = part_of({0, 0, tiling_.M, tiling_.N}, tiling_.singleCoreM,
+                               tiling_.singleCoreN, static_cast<int32_t>(GetBlockIdx()));
     product_.SetTensorA(global<T>(a)[own.row * tiling_.Ka]);
     product_.SetTensorB(global<T>(b)[own.column]);
     if (tiling_.isBias != 0) product_.SetBias(global<float>(bias)[own.column]);
@@ -98,8 +101,9 @@ class FusedProduct {
 
 }  // namespace
 
-extern "C" __global__ __aicore__ void matmul_activation(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR y,
-                                                        GM_ADDR /*workspace*/, GM_ADDR tiling) {
+extern "C" __global__ __aicore__ void matmul_activation(GM_ADDR a, GM_ADDR b, GM_ADDR bias,
+                                                        GM_ADDR y, GM_ADDR /*workspace*/,
+                                                        GM_ADDR tiling) {
   REGISTER_TILING_DEFAULT(MatmulActivationTiling);
   GET_TILING_DATA_WITH_STRUCT(MatmulActivationTiling, plan, tiling);
   TPipe pipe;

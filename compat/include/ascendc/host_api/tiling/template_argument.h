@@ -77,7 +77,8 @@ OPWRIGHT_CONSTEXPR14 uint64_t encode(const Choices* declared, const int64_t* val
     for_each_run(declared[i], finder);
     const auto field =
         static_cast<uint64_t>(declared[i].is_stored_by_index ? finder.index : values[i]);
-    if (!finder.is_found || shift + declared[i].bits > 64 || (field >> 1 >> (declared[i].bits - 1)) != 0)
+    if (!finder.is_found || shift + declared[i].bits > 64 ||
+        (field >> 1 >> (declared[i].bits - 1)) != 0)
       return kInvalidKey;
     key |= field << shift;
     shift += declared[i].bits;
@@ -96,18 +97,18 @@ OPWRIGHT_CONSTEXPR14 uint64_t key_of(const Choices (&declared)[kCount], Values..
 }  // namespace templates
 }  // namespace opwright
 
-#define OPWRIGHT_CHOICES(name, bits, is_stored_by_index, form, ...)                              \
-  {                                                                                              \
-    name, bits, is_stored_by_index, form, ::opwright::templates::count_words(__VA_ARGS__), {     \
-      __VA_ARGS__                                                                                \
-    }                                                                                            \
+#define OPWRIGHT_CHOICES(name, bits, is_stored_by_index, form, ...)                          \
+  {                                                                                          \
+    name, bits, is_stored_by_index, form, ::opwright::templates::count_words(__VA_ARGS__), { \
+      __VA_ARGS__                                                                            \
+    }                                                                                        \
   }
 #define OPWRIGHT_LISTED_CHOICES(name, bits, ...) \
   OPWRIGHT_CHOICES(name, bits, false, ASCENDC_TPL_UI_LIST, __VA_ARGS__)
 
-#define ASCENDC_TPL_ARGS_DECL(Operator, ...)                                                \
-  __attribute__((unused)) static constexpr ::opwright::templates::Choices opwright_declared[] = \
-      {__VA_ARGS__}
+#define ASCENDC_TPL_ARGS_DECL(Operator, ...)                                                      \
+  __attribute__((unused)) static constexpr ::opwright::templates::Choices opwright_declared[] = { \
+      __VA_ARGS__}
 #define ASCENDC_TPL_DTYPE_DECL(name, ...) OPWRIGHT_LISTED_CHOICES(#name, 8, __VA_ARGS__)
 #define ASCENDC_TPL_FORMAT_DECL(name, ...) OPWRIGHT_LISTED_CHOICES(#name, 8, __VA_ARGS__)
 #define ASCENDC_TPL_BOOL_DECL(name, ...) OPWRIGHT_LISTED_CHOICES(#name, 1, __VA_ARGS__)
