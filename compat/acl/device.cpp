@@ -135,7 +135,8 @@ aclError aclrtSynchronizeDevice() {
 }
 
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout_ms) {
-  return guarded(__func__, [&] { check(ow_device_synchronize(timeout_ms)); });
+  return guarded(__func__,
+                 [&] { check(ow_device_synchronize(opwright::acl::on_cpu(timeout_ms))); });
 }
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t device) {

@@ -38,6 +38,14 @@ aclError guarded(const char* call, Body body) {
   }
 }
 
+// A second or more is no wait that a program expects to run out. It guards against a hang, at the
+// chip's speed.
+inline int32_t on_cpu(int32_t timeout_ms) {
+  constexpr int32_t kSlowdown = 1000;
+  if (timeout_ms < 1000) return timeout_ms;
+  return timeout_ms < INT32_MAX / kSlowdown ? timeout_ms * kSlowdown : INT32_MAX;
+}
+
 inline ow_stream* as_stream(aclrtStream stream) { return static_cast<ow_stream*>(stream); }
 
 }  // namespace opwright::acl

@@ -4,6 +4,7 @@
 using opwright::acl::as_stream;
 using opwright::acl::check;
 using opwright::acl::guarded;
+using opwright::acl::on_cpu;
 using opwright::acl::required;
 
 namespace {
@@ -43,7 +44,8 @@ aclError aclrtSynchronizeStream(aclrtStream stream) {
 }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout_ms) {
-  return guarded(__func__, [&] { check(ow_stream_synchronize(as_stream(stream), timeout_ms)); });
+  return guarded(__func__,
+                 [&] { check(ow_stream_synchronize(as_stream(stream), on_cpu(timeout_ms))); });
 }
 
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
@@ -108,7 +110,8 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
 
 aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout_ms) {
   return guarded(__func__, [&] {
-    check(ow_event_synchronize(as_event(event), timeout_ms), ACL_ERROR_RT_EVENT_SYNC_TIMEOUT);
+    check(ow_event_synchronize(as_event(event), on_cpu(timeout_ms)),
+          ACL_ERROR_RT_EVENT_SYNC_TIMEOUT);
   });
 }
 

@@ -165,6 +165,7 @@ Translation Compiler::translate(const Source& source, const CompileFlags& flags)
   if (source.language != Language::kAscendC) return translation;
   RewriteOptions options{.adds_entry_points = !flags.launch_header_directory.empty()};
   if (!flags.launch_function.empty()) options.launch_function = flags.launch_function;
+  options.drops_launches = !flags.launch_function.empty();
   if (is_clang_)
     options.constant_initialisation = "__attribute__((require_constant_initialization))";
   if (options.adds_entry_points && has_flag(flags.preprocessor, "HAVE_WORKSPACE")) {

@@ -89,6 +89,12 @@ class Rewriter {
           tokens_[close] == "(" || tokens_[close] == "[" || tokens_[close] == "{";
       close = (is_bracket ? tokens_.closing(close) : close) + 1;
     }
+    if (options_.drops_launches) {
+      size_t start = open;
+      while (start > 0 && !is_one_of(tokens_[start - 1].text, {";", "{", "}", ")", "else"}))
+        --start;
+      return blank(start, tokens_.closing(close + 3) + 1);
+    }
     blank(open, open + 3);
     blank(close, close + 4);
     edits_[open] = "(";

@@ -28,6 +28,8 @@ struct RewriteOptions {
   size_t workspace_from_end = 0;
   // What a kernel's host function calls, with the arguments of opwright::launch.
   std::string launch_function = "::opwright::launch";
+  // An operator's source may hold a launch that nothing calls, and that no longer fits its kernel.
+  bool drops_launches = false;
   // How the compiler spells constinit before C++20.
   std::string constant_initialisation = "__constinit";
 };

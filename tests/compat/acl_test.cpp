@@ -72,6 +72,12 @@ TEST_F(Acl, StreamsAreAsynchronousAndEventsOrderThem) {
   EXPECT_GT(milliseconds, 0);
 }
 
+TEST_F(Acl, ATimeoutThatGuardsAgainstAHangAllowsForTheCpu) {
+  launch("slow", 1, OW_BLOCK_VECTOR, stream,
+         [] { std::this_thread::sleep_for(std::chrono::milliseconds(1100)); });
+  EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(stream, 1000), ACL_SUCCESS);
+}
+
 TEST_F(Acl, AKernelsFaultSurfacesAtTheNextSynchronisationOnly) {
   EXPECT_EQ(launch("broken", 2, OW_BLOCK_VECTOR, stream, [] { AscendC::Trap(); }), OW_OK);
   EXPECT_EQ(aclrtSynchronizeStream(other), ACL_SUCCESS);

@@ -52,6 +52,13 @@ def test_operators_of_a_tree_share_headers_and_kernels(workspace):
     assert workspace.build("tree/first").Scaled(X).tolist() == [7, 14, 21]
 
 
+def test_a_stale_launch_beside_the_kernel_is_no_error(workspace):
+    files = operators.scaled()
+    files["scaled/op_kernel/scaled.cpp"] += "void go(void* s) { kernel<<<1, nullptr, s>>>(gone); }"
+    workspace.write(files)
+    assert workspace.build(".").Scaled(X).tolist() == [2, 4, 6]
+
+
 def test_a_library_needs_only_the_core_and_exports_only_its_entry(workspace):
     workspace.write(operators.scaled())
     workspace.build(".")
