@@ -80,7 +80,7 @@ ArrayView::ArrayView(nb::handle array) {
   tensor_.flags = OW_TENSOR_ON_HOST;
   tensor_.dims = dims_;
   tensor_.strides = strides_;
-  if (read_buffer(array)) return;
+  if (read_buffer(array) || read_torch_tensor(array)) return;
   // NumPy offers bfloat16 through neither protocol.
   const std::string dtype = dtype_text(array);
   if (dtype == "bfloat16" && nb::hasattr(array, "view") &&
@@ -124,6 +124,16 @@ bool ArrayView::read_buffer(nb::handle array) {
   if (buffer_.readonly != 0) tensor_.flags |= OW_TENSOR_READ_ONLY;
   if (!is_usable) PyBuffer_Release(&buffer_);
   return is_usable;
+}
+
+// PyTorch's __dlpack__ is written in Python, and takes several times as long as a tiny operator.
+bool ArrayView::read_torch_tensor(nb::handle array) {
+  static const nb::handle mark = kept(nb::str("requires_grad"));
+  static const nb::handle method = kept(nb::str("numpy"));
+  if (!nb::hasattr(array, mark)) return false;
+  const nb::object shared = nb::steal(PyObject_CallMethodNoArgs(array.ptr(), method.ptr()));
+  if (!shared.is_valid()) PyErr_Clear();
+  return shared.is_valid() && read_buffer(shared);
 }
 
 bool ArrayView::read_dlpack(nb::handle array) {

@@ -23,6 +23,7 @@ class ArrayView {
 
  private:
   bool read_buffer(nb::handle array);
+  bool read_torch_tensor(nb::handle array);
   bool read_dlpack(nb::handle array);
   void set_rank(size_t rank);
 
