@@ -235,7 +235,7 @@ int main(int count, char**) {
     std::puts(aclGetRecentErrMsg());
     return 1;
   }
-  if (aclnnScaled(nullptr, bytes, executor, stream) != 0 || aclrtSynchronizeStream(stream)) return 1;
+  if (aclnnScaled(nullptr, bytes, executor, stream) || aclrtSynchronizeStream(stream)) return 1;
   aclrtMemcpy(values, sizeof values, memory[1], sizeof values, ACL_MEMCPY_DEVICE_TO_HOST);
   std::printf("%g %g %g %g\n", values[0], values[1], values[2], values[3]);
 }
