@@ -1,6 +1,6 @@
 """Times a call of a tiny operator from Python, with its tiling, against a tiny torch.add.
 
-The operator is the one that `opwright new` writes. The sides take turns, and each figure is a median.
+The operator is the one that `opwright new` writes. The sides take turns, and figures are medians.
 """
 
 import argparse
@@ -8,10 +8,12 @@ import statistics
 import subprocess
 import tempfile
 import timeit
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 
 import opwright as ow
 
@@ -29,7 +31,7 @@ def main() -> None:
 
     array = np.arange(8, dtype=np.float32)
     tensor = torch.from_numpy(array)
-    sides = {
+    sides: dict[str, Callable[[], ArrayLike]] = {
         "torch.add": lambda: torch.add(tensor, tensor),
         "NumPy arrays": lambda: add(array, array),
         "PyTorch tensors": lambda: add(tensor, tensor),
