@@ -36,12 +36,22 @@ def built_units(build: Path) -> list[Unit]:
     return units
 
 
-def kernel_units() -> list[Unit]:
+def kernel_units(build: Path) -> list[Unit]:
     """The examples and benchmarks, which opwright builds and CMake does not."""
     flags = ["-xc++", "-std=c++17", f"-I{ROOT}/include", f"-I{ROOT}/compat/include"]
     patterns = [f"{top}/**/*.{end}" for top in ("examples", "benchmarks") for end in ("asc", "cpp")]
     sources = [source for pattern in patterns for source in sorted(ROOT.glob(pattern))]
-    return [Unit(source, flags + operator_flags(source)) for source in sources]
+    return [Unit(as_cpp(source, build), flags + operator_flags(source)) for source in sources]
+
+
+def as_cpp(source: Path, build: Path) -> Path:
+    """The source, or a copy in which each launch is a plain call."""
+    text, launches = re.subn(r"(\w+)<<<(.*)>>>", r"[](auto...) {}(\2); \1", source.read_text())
+    if launches == 0:
+        return source
+    copy = build.resolve() / f"{source.name}.cpp"
+    copy.write_text(text)
+    return copy
 
 
 def operator_flags(source: Path) -> list[str]:
@@ -81,7 +91,7 @@ def main() -> int:
     files = [ROOT / ".clang-tidy", ROOT / "tests/.clang-tidy", Path(__file__)]
     version = output_of("clang-tidy", "--version").split(b"Host CPU")[0]
     settings = version + b"".join(path.read_bytes() for path in files)
-    units = built_units(Path(sys.argv[1])) + kernel_units()
+    units = built_units(Path(sys.argv[1])) + kernel_units(Path(sys.argv[1]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda unit: passes(unit, settings), units))
     print(f"clang-tidy: {sum(results)} of {len(results)} units are clean")

@@ -13,9 +13,11 @@ opwright_layer(base opwright_isa fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 opwright_layer(simd opwright_base hwy::hwy)
 opwright_layer(device opwright_base)
 opwright_layer(aicore opwright_simd opwright_device Boost::context opwright_backtrace rt)
+opwright_layer(report opwright_base nlohmann_json::nlohmann_json)
+opwright_layer(check opwright_aicore opwright_report)
 opwright_layer(ir opwright_base)
 opwright_layer(oplib opwright_ir opwright_aicore)
-opwright_layer(toolchain opwright_base nlohmann_json::nlohmann_json Iconv::Iconv)
+opwright_layer(toolchain opwright_report nlohmann_json::nlohmann_json Iconv::Iconv)
 opwright_layer(opbuild opwright_toolchain opwright_ir)
 
 # One target for each vector width, of fixed length, and a portable one.
@@ -28,7 +30,7 @@ target_compile_definitions(
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(opwright SHARED ${api_sources})
-target_link_libraries(opwright PRIVATE opwright_oplib)
+target_link_libraries(opwright PRIVATE opwright_oplib opwright_check)
 target_include_directories(opwright PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:include>)
 # Its threads and signal handlers outlive any dlclose.

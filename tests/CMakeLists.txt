@@ -1,7 +1,7 @@
 # The layers, linked statically so that their insides can be reached.
-file(GLOB layer_tests CONFIGURE_DEPENDS isa/*.cpp base/*.cpp simd/*.cpp device/*.cpp aicore/*.cpp toolchain/*.cpp)
+file(GLOB layer_tests CONFIGURE_DEPENDS isa/*.cpp base/*.cpp simd/*.cpp device/*.cpp aicore/*.cpp check/*.cpp toolchain/*.cpp)
 add_executable(layer_tests ${layer_tests})
-target_link_libraries(layer_tests PRIVATE opwright_oplib opwright_opbuild)
+target_link_libraries(layer_tests PRIVATE opwright_oplib opwright_check opwright_opbuild)
 
 # Ascend C and ACL, through the shared libraries, as users reach them.
 file(GLOB compat_tests CONFIGURE_DEPENDS compat/*.cpp)

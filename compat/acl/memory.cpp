@@ -1,6 +1,4 @@
 // Device memory is host memory, so the two kinds differ in name only.
-#include <cstring>
-
 #include "errors.h"
 
 using opwright::acl::as_stream;
@@ -34,7 +32,7 @@ void copy_rows(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, s
 }
 
 aclError allocate(const char* call, void** address, size_t bytes) {
-  return guarded(call, [&] { check(ow_malloc(address, bytes)); });
+  return guarded(call, [&] { check(ow_malloc_device_only(address, bytes)); });
 }
 
 }  // namespace
@@ -52,7 +50,7 @@ aclError aclrtMallocCached(void** address, size_t bytes, aclrtMemMallocPolicy /*
 }
 
 aclError aclrtMallocHost(void** address, size_t bytes) {
-  return allocate(__func__, address, bytes);
+  return guarded(__func__, [&] { check(ow_malloc(address, bytes)); });
 }
 
 aclError aclrtFree(void* address) {
@@ -71,8 +69,7 @@ aclError aclrtMemcpy(void* dst, size_t dst_bytes, const void* src, size_t bytes,
                      aclrtMemcpyKind /*kind*/) {
   return guarded(__func__, [&] {
     check_destination(dst, dst_bytes, bytes);
-    check(ow_check_range(src, bytes));
-    if (bytes > 0) std::memmove(dst, src, bytes);
+    check(ow_memcpy(dst, src, bytes));
   });
 }
 
@@ -88,7 +85,7 @@ aclError aclrtMemcpy2d(void* dst, size_t dst_pitch, const void* src, size_t src_
                        size_t height, aclrtMemcpyKind /*kind*/) {
   return guarded(__func__, [&] {
     copy_rows(dst, dst_pitch, src, src_pitch, width, height,
-              [&](void* to, const void* from) { std::memmove(to, from, width); });
+              [&](void* to, const void* from) { check(ow_memcpy(to, from, width)); });
   });
 }
 
@@ -105,7 +102,7 @@ aclError aclrtMemcpy2dAsync(void* dst, size_t dst_pitch, const void* src, size_t
 aclError aclrtMemset(void* dst, size_t dst_bytes, int32_t value, size_t bytes) {
   return guarded(__func__, [&] {
     check_destination(dst, dst_bytes, bytes);
-    if (bytes > 0) std::memset(dst, value, bytes);
+    check(ow_memset(dst, value, bytes));
   });
 }
 

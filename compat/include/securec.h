@@ -13,7 +13,7 @@
 typedef int errno_t;
 
 static inline errno_t memmove_s(void* dst, size_t capacity, const void* src, size_t bytes) {
-  if (dst == NULL || src == NULL) return EINVAL;
+  if (!dst || !src) return EINVAL;
   if (capacity == 0 || bytes > capacity) return ERANGE;
   memmove(dst, src, bytes);
   return EOK;
@@ -24,13 +24,13 @@ static inline errno_t memcpy_s(void* dst, size_t capacity, const void* src, size
 }
 
 static inline errno_t memset_s(void* dst, size_t capacity, int value, size_t bytes) {
-  if (dst == NULL) return EINVAL;
+  if (!dst) return EINVAL;
   memset(dst, value, bytes < capacity ? bytes : capacity);
   return capacity == 0 || bytes > capacity ? ERANGE : EOK;
 }
 
 static inline errno_t strncpy_s(char* dst, size_t capacity, const char* src, size_t count) {
-  if (dst == NULL || src == NULL) return EINVAL;
+  if (!dst || !src) return EINVAL;
   size_t length = 0;
   while (length < count && src[length] != '\0') ++length;
   if (length >= capacity) return ERANGE;

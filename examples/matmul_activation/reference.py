@@ -1,5 +1,7 @@
 """What the operator must compute."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -16,3 +18,17 @@ def MatmulActivation(
         "silu": (1 + np.tanh(x / 2)) / 2,
     }
     return x * gates[activation]
+
+
+def MatmulActivation_arguments(draw: Any, m: int, k: int, n: int) -> dict[str, Any]:
+    """What `opwright test` calls it with."""
+    return {
+        "a": draw("a", m, k, low=-1, high=1),
+        "b": draw("b", k, n, low=-1, high=1),
+        "bias": draw("bias", n) if (m + n) % 3 != 0 else None,
+        "activation": ("relu", "gelu", "silu")[k % 3],
+    }
+
+
+# Sums of up to 65,536 terms, in float.
+TOLERANCES = {"MatmulActivation": 1e-3}

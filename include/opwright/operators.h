@@ -21,6 +21,9 @@ OW_API ow_status ow_library_find(const ow_library* library, const char* name,
                                  const ow_operator** found);
 
 OW_API const ow_operator_def* ow_operator_definition(const ow_operator* op);
+// The rows of data types that it accepts. Ports count the inputs, and then the outputs.
+OW_API size_t ow_operator_row_count(const ow_operator* op);
+OW_API int32_t ow_operator_dtype(const ow_operator* op, size_t row, size_t port);
 // The schema, for people.
 OW_API const char* ow_operator_description(const ow_operator* op);
 

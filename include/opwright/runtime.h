@@ -32,10 +32,15 @@ OW_API int ow_soc_built_for(const char* name);
 
 // Device memory is zeroed host memory, aligned to a page.
 OW_API ow_status ow_malloc(void** address, size_t bytes);
+// The same, for memory that the host reaches only through copies. Checks take it to hold no values.
+OW_API ow_status ow_malloc_device_only(void** address, size_t bytes);
 // Returns immediately. The pages stay mapped until work that is already queued has run.
 OW_API ow_status ow_free(void* address);
 // Fails if `address` lies in a device allocation that ends before `address + bytes`.
 OW_API ow_status ow_check_range(const void* address, size_t bytes);
+// At once, whatever is queued.
+OW_API ow_status ow_memcpy(void* dst, const void* src, size_t bytes);
+OW_API ow_status ow_memset(void* dst, int value, size_t bytes);
 OW_API ow_status ow_memory_info(size_t* free_bytes, size_t* total_bytes);
 
 OW_API ow_status ow_stream_create(ow_stream** stream);

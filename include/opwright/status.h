@@ -12,6 +12,29 @@ typedef enum ow_status {
   OW_INTERNAL_ERROR = 7  // a bug in opwright
 } ow_status;
 
+// X(NAME, name) for each way in which a program would break on the chip.
+#define OW_HAZARDS(X)                     \
+  X(OUT_OF_BOUNDS, "out-of-bounds")       \
+  X(CAPACITY, "capacity")                 \
+  X(MISALIGNED, "misaligned")             \
+  X(UNINITIALIZED, "uninitialized")       \
+  X(PIPE_RACE, "pipe-race")               \
+  X(CORE_RACE, "core-race")               \
+  X(CACHE_LINE, "cache-line")             \
+  X(DEADLOCK, "deadlock")                 \
+  X(QUEUE_MISUSE, "queue-misuse")         \
+  X(INVALID_ARGUMENT, "invalid-argument") \
+  X(INTEGER_OVERFLOW, "integer-overflow") \
+  X(USE_AFTER_FREE, "use-after-free")     \
+  X(STREAM_RACE, "stream-race")
+
+typedef enum ow_hazard {
+  OW_NO_HAZARD,
+#define OW_ENUMERATOR(NAME, name) OW_HAZARD_##NAME,
+  OW_HAZARDS(OW_ENUMERATOR)
+#undef OW_ENUMERATOR
+} ow_hazard;
+
 typedef enum ow_log_level {
   OW_LOG_DEBUG = 0,
   OW_LOG_INFO = 1,

@@ -143,6 +143,8 @@ bool ArrayView::read_dlpack(nb::handle array) {
   const bool needs_gradient =
       nb::cast<bool>(nb::bool_(nb::getattr(array, "requires_grad", nb::none())));
   const nb::object plain = needs_gradient ? array.attr("detach")() : nb::borrow(array);
+  if (nb::hasattr(plain, "is_neg") && nb::cast<bool>(plain.attr("is_neg")()))
+    throw std::invalid_argument("a tensor with a pending negation, which resolve_neg() applies");
   ReadOnly view;
   if (Writable writable; nb::try_cast(plain, writable, false)) {
     view = ReadOnly(writable);

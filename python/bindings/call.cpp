@@ -32,7 +32,7 @@ class Call {
     if (positional.size() > parameter_count_)
       refuse("it was given " + std::to_string(positional.size()) + " arguments");
     for (size_t i = 0; i < positional.size(); ++i) objects_[i] = positional[i];
-    if (named.size() == 0) return;
+    if (named.empty()) return;
     for (const auto [key, value] : named) {
       const std::string_view name = nb::borrow<nb::str>(key).c_str();
       size_t index = 0;

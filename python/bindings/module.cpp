@@ -8,16 +8,47 @@
 namespace opwright::python {
 namespace {
 
-// One function for each operator, by name. They keep the library open.
-nb::dict load_operators(const nb::bytes& path) {
+std::shared_ptr<ow_library> open_library(const nb::bytes& path) {
   const char* file = path.c_str();
   ow_library* opened = nullptr;
   check(ow_library_open(&file, 1, nullptr, &opened));
-  const std::shared_ptr<ow_library> library(opened, &ow_library_close);
+  return {opened, &ow_library_close};
+}
 
+// Whether each is a list, by name.
+nb::dict describe_ports(const ow_port_def* ports, size_t count) {
+  nb::dict are_lists;
+  for (size_t i = 0; i < count; ++i) are_lists[ports[i].name] = ports[i].arity == OW_LIST;
+  return are_lists;
+}
+
+// The inputs, the outputs and the rows of types of each operator, by name.
+nb::dict describe_operators(const nb::bytes& path) {
+  const std::shared_ptr<ow_library> library = open_library(path);
+  nb::dict all;
+  for (size_t i = 0; i < ow_library_size(library.get()); ++i) {
+    const ow_operator* op = ow_library_operator(library.get(), i);
+    const ow_operator_def& definition = *ow_operator_definition(op);
+    nb::list rows;
+    for (size_t row = 0; row < ow_operator_row_count(op); ++row) {
+      nb::list types;
+      for (size_t port = 0; port < definition.input_count + definition.output_count; ++port)
+        types.append(ow_dtype_name(ow_operator_dtype(op, row, port)));
+      rows.append(types);
+    }
+    all[definition.name] =
+        nb::make_tuple(describe_ports(definition.inputs, definition.input_count),
+                       describe_ports(definition.outputs, definition.output_count), rows);
+  }
+  return all;
+}
+
+// One function for each operator, by name. They keep the library open.
+nb::dict load_operators(const nb::bytes& path) {
+  const std::shared_ptr<ow_library> library = open_library(path);
   nb::dict functions;
-  for (size_t i = 0; i < ow_library_size(opened); ++i) {
-    const ow_operator* op = ow_library_operator(opened, i);
+  for (size_t i = 0; i < ow_library_size(library.get()); ++i) {
+    const ow_operator* op = ow_library_operator(library.get(), i);
     const char* name = ow_operator_definition(op)->name;
     const auto call = [library, op](const nb::args& positional, const nb::kwargs& named) {
       return call_operator(op, positional, named);
@@ -34,5 +65,6 @@ NB_MODULE(_core, module) {
   // Operators are often still referred to when the interpreter ends.
   nanobind::set_leak_warnings(false);
   module.attr("__version__") = ow_version();
+  module.def("describe_operators", &opwright::python::describe_operators);
   module.def("load_operators", &opwright::python::load_operators);
 }

@@ -11,6 +11,7 @@ def main() -> NoReturn:
     # Python ignores these, and the programs that we run would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
+    os.environ.setdefault("OPWRIGHT_PYTHON", sys.executable)
     os.execv(Path(__file__).parent / "bin/opwright", ["opwright", *sys.argv[1:]])
 
 

@@ -99,7 +99,8 @@ void reduce_axis(Core& core, const ow_axis_reduction& instruction) {
   const uint64_t columns = instruction.columns;
   const bool is_vertical = instruction.is_vertical != 0;
   RowOperands operands(core, instruction.src, rows, columns);
-  if (rows == 0 && is_vertical) fail(OW_KERNEL_FAULT, "it has {} columns, but no rows", columns);
+  if (rows == 0 && is_vertical)
+    fail(OW_HAZARD_INVALID_ARGUMENT, "it has {} columns, but no rows", columns);
   const bool is_fast = instruction.aggregate <= OW_AGGREGATE_MINIMUM &&
                        (is_vertical || instruction.aggregate != OW_AGGREGATE_PRODUCT);
   if (!is_fast) operands.settle("the source", instruction.src, rows, columns);
@@ -135,7 +136,7 @@ void rank(Core& core, const ow_ranking& instruction) {
   RowOperands operands(core, instruction.src, rows, instruction.columns);
   if (rows == 0) return;
   if (k == 0 || k > instruction.columns) {
-    fail(OW_KERNEL_FAULT, "k is {}, but must be from 1 to the row's length of {}",
+    fail(OW_HAZARD_INVALID_ARGUMENT, "k is {}, but must be from 1 to the row's length of {}",
          static_cast<int32_t>(k), instruction.columns);
   }
   const Rows src = operands.read("the source", instruction.src);

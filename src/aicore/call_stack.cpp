@@ -5,8 +5,7 @@
 #include <unwind.h>
 
 #include <mutex>
-#include <string_view>
-#include <utility>
+#include <set>
 
 #ifdef OPWRIGHT_HAS_LIBBACKTRACE
 #include <backtrace.h>
@@ -25,57 +24,68 @@ const void* module_of(uintptr_t address) {
   return info.dli_fbase;
 }
 
-bool is_library_header(std::string_view file) {
-  for (const char* folder :
-       {"/opwright_ascendc/", "/include/opwright/", "/include/c++/", "/usr/include/"}) {
-    if (file.find(folder) != std::string_view::npos) return true;
-  }
-  return false;
+bool launches(const char* function, std::string_view kernel) {
+  if (function == nullptr || kernel.empty()) return false;
+  const std::string_view name = function;
+  return name == kernel || name.starts_with("aclrtlaunch_") ||
+         (name.starts_with("_Z") &&
+          name.find(fmt::format("{}{}", kernel.size(), kernel)) != std::string_view::npos);
 }
 
 void ignore_error(void* /*data*/, const char* /*message*/, int /*number*/) {}
 
 // A state knows only the libraries that were loaded before its first use. It cannot be freed.
-backtrace_state* current_state() {
+backtrace_state* state_for(const void* module) {
   static backtrace_state* state = nullptr;
-  static uint64_t known_loads = 0;
-  uint64_t loads = 0;
-  const auto read_loads = [](dl_phdr_info* info, size_t, void* result) {
-    *static_cast<uint64_t*>(result) = info->dlpi_adds;
-    return 1;
+  static auto* const known = new std::set<const void*>;
+  if (known->contains(module)) return state;
+  const auto note_module = [](dl_phdr_info* info, size_t, void*) {
+    known->insert(module_of(reinterpret_cast<uintptr_t>(info->dlpi_phdr)));
+    return 0;
   };
-  dl_iterate_phdr(read_loads, &loads);
-  if (std::exchange(known_loads, loads) != loads)
-    state = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
-  return state;
+  dl_iterate_phdr(note_module, nullptr);
+  known->insert(module);
+  return state = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
 }
-
-std::string location_of(uintptr_t address) {
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
-  backtrace_state* const state = current_state();
-  const void* module = module_of(address);
-  if (state == nullptr || module == module_of(reinterpret_cast<uintptr_t>(&location_of)) ||
-      module == module_of(reinterpret_cast<uintptr_t>(&gnu_get_libc_version))) {
-    return {};
-  }
-  const auto on_frame = [](void* result, uintptr_t, const char* file, int line, const char*) {
-    if (file == nullptr || line == 0 || is_library_header(file)) return 0;
-    *static_cast<std::string*>(result) = fmt::format(" at {}:{}", file, line);
-    return 1;
-  };
-  std::string location;
-  backtrace_pcinfo(state, address, on_frame, ignore_error, &location);
-  return location;
-}
-
-#else
-
-std::string location_of(uintptr_t /*address*/) { return {}; }
 
 #endif
 
 }  // namespace
+
+bool is_library_header(std::string_view file) {
+  for (const char* folder : {"/opwright_ascendc/", "/include/opwright/", "/opwright_host/",
+                             "/include/tikicpulib.h", "/include/c++/", "/usr/include/"}) {
+    if (file.find(folder) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+CodePlace place_of([[maybe_unused]] uintptr_t address, [[maybe_unused]] std::string_view kernel) {
+  struct Search : CodePlace {
+    std::string_view kernel;
+  } found{{}, kernel};
+#ifdef OPWRIGHT_HAS_LIBBACKTRACE
+  const void* module = module_of(address);
+  if (module == module_of(reinterpret_cast<uintptr_t>(&ignore_error)) ||
+      module == module_of(reinterpret_cast<uintptr_t>(&gnu_get_libc_version))) {
+    return found;
+  }
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  const auto on_frame = [](void* result, uintptr_t, const char* file, int line,
+                           const char* function) {
+    auto& place = *static_cast<Search*>(result);
+    place.is_described |= file != nullptr;
+    if (file == nullptr || line == 0 || is_library_header(file) || launches(function, place.kernel))
+      return 0;
+    place.user_line = {file, static_cast<uint32_t>(line)};
+    return 1;
+  };
+  if (backtrace_state* state = state_for(module))
+    backtrace_pcinfo(state, address, on_frame, ignore_error, &found);
+#endif
+  return found;
+}
 
 void CallStack::capture() {
   depth_ = 0;
@@ -90,11 +100,16 @@ void CallStack::capture() {
   _Unwind_Backtrace(on_frame, this);
 }
 
-std::string CallStack::user_location() const {
+std::optional<SourceLine> CallStack::user_line(std::string_view kernel) const {
   for (size_t i = 0; i < depth_; ++i) {
-    if (std::string location = location_of(addresses_[i]); !location.empty()) return location;
+    if (auto line = place_of(addresses_[i], kernel).user_line) return line;
   }
-  return {};
+  return std::nullopt;
+}
+
+std::string CallStack::user_location() const {
+  const auto found = user_line();
+  return found ? fmt::format(" at {}:{}", found->file, found->line) : "";
 }
 
 }  // namespace opwright::aicore

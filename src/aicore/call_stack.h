@@ -2,9 +2,29 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace opwright::aicore {
+
+struct SourceLine {
+  std::string file;
+  uint32_t line = 0;
+
+  auto operator<=>(const SourceLine&) const = default;
+};
+
+// Of opwright, or of the standard library.
+bool is_library_header(std::string_view file);
+
+struct CodePlace {
+  bool is_described = false;            // by debugging information
+  std::optional<SourceLine> user_line;  // the innermost, with inlined calls undone
+};
+
+// Thread-safe. It passes over the host function of `kernel`, which has the kernel's own lines.
+CodePlace place_of(uintptr_t address, std::string_view kernel = {});
 
 class CallStack {
  public:
@@ -12,7 +32,9 @@ class CallStack {
   void capture();
   void clear() { depth_ = 0; }
 
-  // " at FILE:LINE" for the innermost frame of the user's code, or nothing if that is unknown.
+  // Of the innermost frame of the user's code.
+  std::optional<SourceLine> user_line(std::string_view kernel = {}) const;
+  // " at FILE:LINE", or nothing if that is unknown.
   std::string user_location() const;
 
  private:

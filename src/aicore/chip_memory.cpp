@@ -24,7 +24,7 @@ constexpr size_t kSlotBytes = size_t{4} << 20;
 
 void require_on_chip(ow_memory memory) {
   if (memory < OW_UB || memory >= OW_MEMORY_COUNT) {
-    fail(OW_KERNEL_FAULT, "the position is not in on-chip memory");
+    fail(OW_HAZARD_INVALID_ARGUMENT, "the position is not in on-chip memory");
   }
 }
 
@@ -50,7 +50,7 @@ ow_span ChipMemory::reserve(ow_memory memory, uint64_t bytes) {
   require_on_chip(memory);
   const uint64_t start = reserved_[memory];
   if (bytes > capacities_[memory] - start) {
-    fail(OW_KERNEL_FAULT, "{} overflows: {} more bytes do not fit, as {} of its {} are taken",
+    fail(OW_HAZARD_CAPACITY, "{} overflows: {} more bytes do not fit, as {} of its {} are taken",
          memory_name(memory), bytes, start, capacities_[memory]);
   }
   reserved_[memory] = round_up(start + bytes, kMemories[memory].alignment);
@@ -68,7 +68,7 @@ ow_span ChipMemory::reserve_scratch(ow_memory memory, uint64_t bytes) {
 ow_span ChipMemory::span_at(ow_memory memory, uint64_t offset, uint64_t bytes) const {
   require_on_chip(memory);
   if (offset > capacities_[memory] || bytes > capacities_[memory] - offset) {
-    fail(OW_KERNEL_FAULT, "{} overflows: {} bytes at address {} do not fit in its {}",
+    fail(OW_HAZARD_CAPACITY, "{} overflows: {} bytes at address {} do not fit in its {}",
          memory_name(memory), bytes, offset, capacities_[memory]);
   }
   Byte* begin = bases_[memory] + offset;
@@ -93,19 +93,21 @@ ow_memory ChipMemory::overrun_by(const void* address) const {
 void ChipMemory::reject(const char* role, const ow_span& span, uint64_t bytes, uint64_t alignment,
                         uint32_t memory) const {
   if (span.memory == OW_NO_MEMORY) {
-    fail(OW_KERNEL_FAULT, "{} has no buffer: it never came from a queue or a TBuf", role);
+    fail(OW_HAZARD_QUEUE_MISUSE, "{} has no buffer: it never came from a queue or a TBuf", role);
   }
   if (span.memory != memory) {
-    fail(OW_KERNEL_FAULT, "{} is in {}, but must be in {}", role, memory_name(span.memory),
-         memory_name(memory));
+    fail(OW_HAZARD_INVALID_ARGUMENT, "{} is in {}, but must be in {}", role,
+         memory_name(span.memory), memory_name(memory));
   }
   const uint64_t offset = offset_of(span.data, memory);
   if (offset > capacities_[memory] || bytes > capacities_[memory] - offset) {
-    fail(OW_KERNEL_FAULT, "{} overflows {}: it covers {} bytes from address {}, and {} has {}",
-         role, memory_name(memory), bytes, static_cast<int64_t>(offset), memory_name(memory),
+    const bool never_fitted = offset_of(span.begin, memory) == capacities_[memory];
+    fail(never_fitted ? OW_HAZARD_CAPACITY : OW_HAZARD_OUT_OF_BOUNDS,
+         "{} overflows {}: it covers {} bytes from address {}, and {} has {}", role,
+         memory_name(memory), bytes, static_cast<int64_t>(offset), memory_name(memory),
          capacities_[memory]);
   }
-  fail(OW_KERNEL_FAULT, "{} is at {} address {}, which is not aligned to {} bytes", role,
+  fail(OW_HAZARD_MISALIGNED, "{} is at {} address {}, which is not aligned to {} bytes", role,
        memory_name(memory), offset, alignment);
 }
 

@@ -45,6 +45,8 @@ class ChipMemory {
     }
   }
 
+  uint64_t capacity(uint32_t memory) const { return capacities_[memory]; }
+
   uint64_t offset_of(const void* address, uint32_t memory) const {
     return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(bases_[memory]);
   }

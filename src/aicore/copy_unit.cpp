@@ -25,8 +25,13 @@ size_t check(Core& core, const char* role, const ow_span& span, uint64_t bytes, 
   return 0;
 }
 
+void let_others_go_first(Core& core) {
+  if (core.observer() != nullptr && core.observer()->wants_others_first(core)) core.give_way();
+}
+
 // Any write may be another core's signal to go on.
 void before_global_write(Core& core, const Byte* address, uint64_t reach) {
+  if (reach <= kSmallBytes) let_others_go_first(core);
   core.deferred().settle_unretired();
   core.deferred().settle_global(address, reach);
 }
@@ -79,11 +84,6 @@ ow_span moved(ow_span span, int64_t offset) {
   return span;
 }
 
-void check_scalar(Core& core, const ow_span& span, uint32_t bytes, bool writes) {
-  check(core, "the element", span, bytes, writes, 1);
-  if (current_observer != nullptr) current_observer->on_scalar_access(core, span, bytes, writes);
-}
-
 }  // namespace
 
 // Each page has a lock, which is as atomic as the chip for aligned elements.
@@ -93,7 +93,7 @@ void combine(Core& core, const isa::AtomicMode& mode, Byte* dst, const Byte* src
   const uint32_t element_bytes = isa::bit_width(mode.type) / 8;
   const simd::Map map = core.simd().map[mode.op()][mode.type][simd::kArray];
   if (reinterpret_cast<uintptr_t>(dst) % element_bytes != 0) {
-    fail(OW_KERNEL_FAULT, "an atomic {} write is not aligned to its elements",
+    fail(OW_HAZARD_MISALIGNED, "an atomic {} write is not aligned to its elements",
          isa::type_name(mode.type));
   }
   for (uint64_t at = 0; at < bytes;) {
@@ -129,8 +129,8 @@ void prepare_write(Core& core, const char* role, const ow_span& span, uint64_t b
 void copy(Core& core, const ow_transfer& instruction) {
   if (!core.runs_move(instruction.dst->memory, instruction.src->memory)) return core.account(0);
   if (instruction.bursts > kMaxBursts) {
-    fail(OW_KERNEL_FAULT, "it has {} bursts, but the chip takes at most {}", instruction.bursts,
-         kMaxBursts);
+    fail(OW_HAZARD_INVALID_ARGUMENT, "it has {} bursts, but the chip takes at most {}",
+         instruction.bursts, kMaxBursts);
   }
   if (instruction.bursts == 0 || instruction.burst_bytes == 0) return core.account(0);
   const ow_transfer copy = coalesced(instruction);
@@ -172,7 +172,7 @@ void fill_global(Core& core, const ow_span& dst, uint64_t bytes, uint64_t filler
 
 const void* scalar_read(Core& core, const ow_span& span, int64_t offset, uint32_t bytes) {
   const ow_span element = moved(span, offset);
-  check_scalar(core, element, bytes, false);
+  check(core, "the element", element, bytes, false, 1);
   if (element.memory != OW_GLOBAL) {
     core.note_local_read(element.data);
     return core.deferred().source_of(element.data, bytes);
@@ -185,7 +185,7 @@ const void* scalar_read(Core& core, const ow_span& span, int64_t offset, uint32_
 
 void* scalar_write(Core& core, const ow_span& span, int64_t offset, uint32_t bytes) {
   const ow_span element = moved(span, offset);
-  check_scalar(core, element, bytes, true);
+  check(core, "the element", element, bytes, true, 1);
   core.account(0);
   if (element.memory == OW_GLOBAL) {
     core.fence_streams();

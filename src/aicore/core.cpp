@@ -44,6 +44,7 @@ std::unique_ptr<Core> Core::acquire(Launch& launch) {
   if (!core) core = std::make_unique<Core>();
   core->last_thread_ = &current_;
   core->launch_ = &launch;
+  core->observer_ = launch.observer();
   core->simd_ = &simd::routines();
   core->global_.reset();
   return core;
@@ -61,7 +62,7 @@ void Core::start(uint32_t slot) {
   is_mixed_ = launch_->layout().is_mixed();
   matmul_store_.clear();
   registers_ = {};
-  registers_.defers_copies = current_observer == nullptr;
+  registers_.defers_copies = observer_ == nullptr;
   polls_ = {};
   memory_.release_all();
   deferred_.clear();
@@ -70,6 +71,7 @@ void Core::start(uint32_t slot) {
   signal_ = 0;
   stack_.clear();
   ++activity_;
+  if (observer_ != nullptr) observer_->on_start(*this);
   fiber_.start(&run_kernel, this);
 }
 
@@ -112,6 +114,18 @@ void Core::suspend(State state, const char* call) {
   if (state == State::kWaiting) held_in_ = nullptr;
 }
 
+void Core::pause_polling() {
+  if (observer_ != nullptr && polls_.is_polling()) observer_->on_poll(*this);
+  suspend(State::kPolling,
+          "a loop that polls global memory (for longer than OPWRIGHT_WATCHDOG_SECONDS)");
+}
+
+void Core::give_way() {
+  const char* const held_in = held_in_;
+  note_progress();
+  suspend(State::kPolling, held_in);
+}
+
 void Core::stop_if_asked() {
   if (!launch_->is_stopping()) return;
   stack_.capture();
@@ -121,7 +135,8 @@ void Core::stop_if_asked() {
 void Core::record_fault(const char* instruction) {
   fault_ = current_error();
   if (instruction != nullptr) {
-    fault_ = Error(fault_->status(), fmt::format("{}: {}", instruction, fault_->what()));
+    fault_ = Error(fault_->status(), fmt::format("{}: {}", instruction, fault_->what()),
+                   fault_->hazard());
   }
   stack_.capture();
 }
@@ -144,12 +159,16 @@ void Core::stop_for_signal(int signal, const void* address) {
 std::optional<Error> Core::fault() const {
   if (signal_ == 0) return fault_;
   std::string cause = describe_trap(signal_, signal_address_);
-  if (signal_ == SIGSEGV && fiber_.is_in_guard(signal_address_)) cause = "the stack overflows";
+  ow_hazard hazard = hazard_of_trap(signal_);
+  if (signal_ == SIGSEGV && fiber_.is_in_guard(signal_address_)) {
+    cause = "the stack overflows";
+    hazard = OW_HAZARD_CAPACITY;
+  }
   if (const ow_memory memory = memory_.overrun_by(signal_address_); memory != OW_NO_MEMORY) {
     cause = fmt::format("a raw pointer overflows {}, to address {}", memory_name(memory),
                         static_cast<int64_t>(memory_.offset_of(signal_address_, memory)));
   }
-  return Error(OW_KERNEL_FAULT, cause);
+  return Error(OW_KERNEL_FAULT, cause, hazard);
 }
 
 }  // namespace opwright::aicore

@@ -22,6 +22,7 @@
 namespace opwright::aicore {
 
 class Launch;
+class LaunchObserver;
 
 inline constexpr uint32_t kFlagIds = 8;
 
@@ -33,7 +34,7 @@ struct Registers {
   float last_sum = 0;
   float last_extreme = 0;
   std::optional<uint32_t> last_extreme_index;
-  uint64_t pad_value = 0;
+  std::optional<uint64_t> pad_value;
   uint32_t merge_counts[4] = {};
   Byte compare[isa::kMaxLanes / 8] = {};
   uint16_t flags[OW_PIPE_ALL][OW_PIPE_ALL][kFlagIds] = {};  // sets that no wait has taken
@@ -67,6 +68,7 @@ class Core {
 
   // For instructions.
   Launch& launch() const { return *launch_; }
+  LaunchObserver* observer() const { return observer_; }
   uint32_t slot() const { return slot_; }
   ow_core_info& info() { return info_; }
   const ow_core_info& info() const { return info_; }
@@ -116,8 +118,7 @@ class Core {
   // May run other cores.
   void note_global_read(const void* address) {
     if (polls_.on_read(address)) [[unlikely]]
-      suspend(State::kPolling,
-              "a loop that polls global memory (for longer than OPWRIGHT_WATCHDOG_SECONDS)");
+      pause_polling();
   }
 
   // Reading one place in UB over and over is no sign of life: nothing else can change it.
@@ -146,6 +147,9 @@ class Core {
     wait_context_ = nullptr;
   }
 
+  // Runs the other cores until each waits, polls or ends.
+  void give_way();
+
   // Call inside a catch block, and stop() after it. `instruction` may be null.
   void record_fault(const char* instruction);
   [[noreturn]] void stop();
@@ -161,12 +165,14 @@ class Core {
 
   static void run_kernel(void* argument);
   void check_in();
+  void pause_polling();
   void stop_if_asked();
   void suspend(State state, const char* call);
 
   [[gnu::tls_model("initial-exec")]] static constinit thread_local Core* current_;
 
   Launch* launch_ = nullptr;
+  LaunchObserver* observer_ = nullptr;
   const simd::Routines* simd_ = nullptr;
   int64_t budget_ = kBudget;
   std::atomic<uint64_t> activity_ = 0;

@@ -1,21 +1,8 @@
 #include "aicore/core_layout.h"
 
-#include <fmt/format.h>
+#include "base/words.h"
 
 namespace opwright::aicore {
-namespace {
-
-std::string as_ranges(const std::vector<uint32_t>& numbers) {
-  std::string text;
-  for (size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
-    while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
-    text += fmt::format("{}{}", text.empty() ? "" : ", ", numbers[first]);
-    if (last > first) text += fmt::format("-{}", numbers[last]);
-  }
-  return text;
-}
-
-}  // namespace
 
 CoreLayout::CoreLayout(uint32_t blocks, ow_block_shape shape)
     : blocks_(blocks),
@@ -42,17 +29,11 @@ uint32_t CoreLayout::slot_of(bool is_cube, uint32_t index) const {
 }
 
 std::string CoreLayout::describe(const std::vector<uint32_t>& slots) const {
-  std::string text;
-  for (const bool cubes : {true, false}) {
-    std::vector<uint32_t> indices;
-    for (const uint32_t slot : slots) {
-      if ((info(slot).is_cube != 0) == cubes) indices.push_back(info(slot).index);
-    }
-    if (indices.empty()) continue;
-    text += fmt::format("{}{} core{} {}", text.empty() ? "" : " and ", cubes ? "cube" : "vector",
-                        indices.size() > 1 ? "s" : "", as_ranges(indices));
-  }
-  return text;
+  std::vector<uint32_t> cubes;
+  std::vector<uint32_t> vectors;
+  for (const uint32_t slot : slots)
+    (info(slot).is_cube != 0 ? cubes : vectors).push_back(info(slot).index);
+  return describe_cores(cubes, vectors);
 }
 
 }  // namespace opwright::aicore

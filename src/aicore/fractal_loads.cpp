@@ -14,7 +14,8 @@ bool is_l0_input(const ow_span& span) { return span.memory == OW_L0A || span.mem
 
 void require(bool holds, const char* role, const ow_span& span, const char* accepted) {
   if (holds || span.memory == OW_NO_MEMORY) return;  // which has a better message of its own
-  fail(OW_KERNEL_FAULT, "{} is in {}, but must be in {}", role, memory_name(span.memory), accepted);
+  fail(OW_HAZARD_INVALID_ARGUMENT, "{} is in {}, but must be in {}", role, memory_name(span.memory),
+       accepted);
 }
 
 uint64_t alignment_of(const ow_span& span) {
@@ -28,15 +29,15 @@ isa::Transposer transposer(const Core& core, uint32_t bits) {
 
 void check_window(const char* direction, const ow_window& window) {
   if (window.size == 0 || window.filter == 0 || window.stride == 0 || window.dilation == 0) {
-    fail(OW_KERNEL_FAULT,
+    fail(OW_HAZARD_INVALID_ARGUMENT,
          "in {}, the feature map has size {} and the filter has size {}, stride {} and dilation "
          "{}, but none may be 0",
          direction, window.size, window.filter, window.stride, window.dilation);
   }
   if (isa::window_places(window) == 0) {
-    fail(OW_KERNEL_FAULT, "in {}, a filter of {} with dilation {} exceeds the padded map of {}",
-         direction, window.filter, window.dilation,
-         window.size + window.pad_before + window.pad_after);
+    fail(OW_HAZARD_INVALID_ARGUMENT,
+         "in {}, a filter of {} with dilation {} exceeds the padded map of {}", direction,
+         window.filter, window.dilation, window.size + window.pad_before + window.pad_after);
   }
 }
 
@@ -63,7 +64,8 @@ void load_fractals(Core& core, const ow_fractal_load& load) {
   if (load.src->memory == OW_GLOBAL) {
     require(is_l1(*load.dst) || is_l0_input(*load.dst), "the destination", *load.dst,
             "L1, L0A or L0B");
-    if (load.transposed_bits != 0) fail(OW_KERNEL_FAULT, "only a load from L1 can transpose");
+    if (load.transposed_bits != 0)
+      fail(OW_HAZARD_INVALID_ARGUMENT, "only a load from L1 can transpose");
   } else {
     require(is_l1(*load.src), "the source", *load.src, "L1 or global memory");
     require(is_l0_input(*load.dst), "the destination", *load.dst, "L0A or L0B");
@@ -74,7 +76,8 @@ void load_fractals(Core& core, const ow_fractal_load& load) {
   const int64_t first = load.src_first;
   const int64_t last = first + static_cast<int64_t>(further) * load.src_step;
   if (std::min(first, last) < 0)
-    fail(OW_KERNEL_FAULT, "it counts down to fractal {} of the source", std::min(first, last));
+    fail(OW_HAZARD_OUT_OF_BOUNDS, "it counts down to fractal {} of the source",
+         std::min(first, last));
   prepare_read(core, "the source", *load.src, (std::max(first, last) + each) * kFractalBytes);
   prepare_write(
       core, "the destination", *load.dst,
@@ -94,13 +97,14 @@ void load_patches(Core& core, const ow_patch_load& load) {
   const uint32_t group = isa::Square{load.element_bits}.fractal_columns();
   const uint32_t rest = load.channels % group;
   if (load.channels == 0 || rest % 4 != 0 || (rest != 0 && group % rest != 0)) {
-    fail(OW_KERNEL_FAULT,
+    fail(OW_HAZARD_INVALID_ARGUMENT,
          "channelSize is {}, but must be whole groups of {}, and at most one more of a power of "
          "two from 4",
          load.channels, group);
   }
   if (load.first_column % group != 0) {
-    fail(OW_KERNEL_FAULT, "kStartPt is {}, but must be a multiple of {}", load.first_column, group);
+    fail(OW_HAZARD_INVALID_ARGUMENT, "kStartPt is {}, but must be a multiple of {}",
+         load.first_column, group);
   }
   const isa::Patches patches(load);
   const uint64_t written = patches.dst_fractals() * kFractalBytes;

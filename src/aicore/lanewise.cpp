@@ -154,9 +154,10 @@ void elementwise(Core& core, ow_op op, const ow_vector& instruction) {
 void cast(Core& core, const ow_vector& instruction) {
   const bool is_float_to_half =
       instruction.src_type == OW_FLOAT32 && instruction.dst_type == OW_FLOAT16;
-  if (instruction.mode >= OW_ROUNDING_COUNT) fail(OW_KERNEL_FAULT, "the rounding mode is invalid");
+  if (instruction.mode >= OW_ROUNDING_COUNT)
+    fail(OW_HAZARD_INVALID_ARGUMENT, "the rounding mode is invalid");
   if (instruction.mode == OW_ROUND_TO_ODD && !is_float_to_half) {
-    fail(OW_KERNEL_FAULT, "the chip has CAST_ODD only from float to half");
+    fail(OW_HAZARD_INVALID_ARGUMENT, "the chip has CAST_ODD only from float to half");
   }
   const simd::Map map =
       core.simd().convert[instruction.dst_type][instruction.src_type][instruction.mode];
@@ -171,9 +172,9 @@ void combine_and_cast(Core& core, ow_op op, const ow_vector& instruction) {
 
 void compare(Core& core, const ow_vector& instruction) {
   if (instruction.mode >= OW_PREDICATE_COUNT)
-    fail(OW_KERNEL_FAULT, "the comparison mode is invalid");
+    fail(OW_HAZARD_INVALID_ARGUMENT, "the comparison mode is invalid");
   if (instruction.src_type == OW_INT32 && instruction.mode != OW_EQ) {
-    fail(OW_KERNEL_FAULT, "the chip compares int32 only with CMPMODE::EQ");
+    fail(OW_HAZARD_INVALID_ARGUMENT, "the chip compares int32 only with CMPMODE::EQ");
   }
   Lanes lanes = begin(core, instruction);
   if (lanes.repeats == 0) return;
@@ -203,7 +204,7 @@ void select(Core& core, const ow_vector& instruction, const ow_span* bits) {
   if (lanes.repeats == 0) return;
   const uint64_t step = isa::selection_bits_per_repeat(instruction, lanes);
   if (bits == nullptr && step != 0)
-    fail(OW_KERNEL_FAULT, "the compare register holds one repeat only");
+    fail(OW_HAZARD_INVALID_ARGUMENT, "the compare register holds one repeat only");
   const uint64_t bytes = ((step != 0 ? lanes.count() : lanes.end) + 7) / 8;
   const Byte* chosen =
       bits != nullptr ? core.local("the selection mask", *bits, bytes) : core.registers().compare;

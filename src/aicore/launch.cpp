@@ -83,6 +83,8 @@ class Launch::Scheduler {
       if (core->take_progress() || state == Core::State::kWaiting) launch_.note_progress();
       return false;
     }
+    if (state == Core::State::kFinished && core->observer() != nullptr)
+      core->observer()->on_finish(*core);
     launch_.retire(*core);
     if (spare_) Core::recycle(std::move(spare_));
     spare_ = std::move(core);
@@ -140,8 +142,10 @@ std::function<void()> prepare_launch(const ow_kernel_call& call, ThreadPool& poo
     fail(OW_INVALID_ARGUMENT, "a kernel call needs a name, an entry and a valid shape");
   }
   if (call.blocks == 0 || call.blocks > kMaxBlocks) {
-    fail(OW_INVALID_ARGUMENT, "kernel {}: blockDim is {}, but must be from 1 to {}", call.name,
-         call.blocks, kMaxBlocks);
+    throw Error(OW_INVALID_ARGUMENT,
+                fmt::format("kernel {}: blockDim is {}, but must be from 1 to {}", call.name,
+                            call.blocks, kMaxBlocks),
+                OW_HAZARD_INVALID_ARGUMENT);
   }
   device::announce_substitution();
   log(OW_LOG_INFO, "launching kernel {} on {} blocks", call.name, call.blocks);
@@ -160,17 +164,22 @@ Launch::Launch(const ow_kernel_call& call, ThreadPool& pool)
       pool_(pool),
       layout_(call.blocks, call.shape),
       resident_limit_(layout_.resident_limit(device::describe_soc(device::soc_name()))),
-      width_(std::min({static_cast<uint32_t>(pool.width()), layout_.cores(), resident_limit_})),
+      width_(current_observer != nullptr ? 1
+                                         : std::min({static_cast<uint32_t>(pool.width()),
+                                                     layout_.cores(), resident_limit_})),
       output_(layout_.cores()) {}
 
 void Launch::execute() {
+  if (current_observer != nullptr) observer_ = current_observer->on_launch(*this);
   take_part();
   if (has_recruited_) {
     helpers_ -= pool_.withdraw(*this);
     pool_.wait([this] { return helpers_ == 0; });
   }
   output_.flush();
-  if (is_stopping_) throw report_.to_error(call_.name, layout_, started_);
+  if (!is_stopping_) return;
+  if (observer_) report_.tell(*observer_, layout_, started_);
+  throw report_.to_error(call_.name, layout_, started_);
 }
 
 void Launch::run() {

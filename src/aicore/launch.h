@@ -13,6 +13,7 @@
 #include "aicore/core.h"
 #include "aicore/core_layout.h"
 #include "aicore/launch_report.h"
+#include "aicore/observer.h"
 #include "aicore/ordered_output.h"
 #include "aicore/sync.h"
 #include "base/thread_pool.h"
@@ -35,6 +36,8 @@ class Launch final : private ThreadPool::Job {
 
   // For cores. Thread-safe.
   void run_body() const { call_.entry(call_.arguments); }
+  const char* name() const { return call_.name; }
+  LaunchObserver* observer() const { return observer_.get(); }
   const CoreLayout& layout() const { return layout_; }
   OrderedOutput& output() { return output_; }
   // Indexed by slot.
@@ -83,6 +86,7 @@ class Launch final : private ThreadPool::Job {
   uint64_t stuck_epoch_ = 0;
   std::map<const void*, std::atomic<uint32_t>> counters_;
   LaunchReport report_;
+  std::unique_ptr<LaunchObserver> observer_;
 };
 
 }  // namespace opwright::aicore

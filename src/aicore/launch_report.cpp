@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "aicore/core.h"
+#include "aicore/observer.h"
 
 namespace opwright::aicore {
 
@@ -21,6 +22,19 @@ Error LaunchReport::to_error(const std::string& kernel, const CoreLayout& layout
   }
   return {OW_KERNEL_FAULT,
           fmt::format("kernel {}: deadlock:{}", kernel, describe_deadlock(layout, started))};
+}
+
+void LaunchReport::tell(LaunchObserver& observer, const CoreLayout& layout,
+                        uint32_t started) const {
+  if (failure_) return observer.on_stop(*failure_, {});
+  std::vector<StoppedCore> waiting;
+  for (const auto& [slot, stop] : stops_) {
+    waiting.push_back({slot, &stop.stack});
+    if (stop.fault) return observer.on_stop(*stop.fault, {&waiting.back(), 1});
+  }
+  observer.on_stop({OW_KERNEL_FAULT, "no core can go on:" + describe_deadlock(layout, started),
+                    OW_HAZARD_DEADLOCK},
+                   waiting);
 }
 
 std::string LaunchReport::describe_deadlock(const CoreLayout& layout, uint32_t started) const {

@@ -11,6 +11,7 @@
 namespace opwright::aicore {
 
 class Core;
+class LaunchObserver;
 
 // Why a launch stopped: a fault, or else a deadlock.
 class LaunchReport {
@@ -21,6 +22,7 @@ class LaunchReport {
   void add_failure(const Error& failure) { failure_ = failure; }
 
   Error to_error(const std::string& kernel, const CoreLayout& layout, uint32_t started) const;
+  void tell(LaunchObserver& observer, const CoreLayout& layout, uint32_t started) const;
 
  private:
   struct Stop {

@@ -21,7 +21,7 @@ uint64_t reach_of(const char* role, const ow_matrix& matrix, uint64_t rows, uint
     return static_cast<double>(axis.group_step) * static_cast<double>(axis.first + count - 1);
   };
   if (roughly(matrix.rows, rows) + roughly(matrix.columns, columns) > kTooFar)
-    fail(OW_KERNEL_FAULT, "{} is out of bounds: its strides reach beyond any memory", role);
+    fail(OW_HAZARD_OUT_OF_BOUNDS, "{} is out of bounds: its strides reach beyond any memory", role);
   const uint64_t elements =
       isa::farthest_along(matrix.rows, rows) + isa::farthest_along(matrix.columns, columns) + 1;
   return (elements * isa::bit_width(static_cast<ow_type>(matrix.type)) + 7) / 8;
@@ -57,7 +57,8 @@ isa::Matrix readable(Core& core, const char* role, const ow_matrix& matrix, uint
   if (span.memory != OW_STAGING) {
     prepare_read(core, role, span, bytes);
   } else if (const auto size = static_cast<uint64_t>(span.end - span.data); bytes > size) {
-    fail(OW_KERNEL_FAULT, "{} covers {} bytes, but its tensor in UB has {}", role, bytes, size);
+    fail(OW_HAZARD_OUT_OF_BOUNDS, "{} covers {} bytes, but its tensor in UB has {}", role, bytes,
+         size);
   }
   return view_of(matrix);
 }
@@ -113,6 +114,7 @@ const Byte* MatrixWriter::finish(const Byte* elements, Byte* spare, uint64_t col
   const uint32_t src_bits = isa::bit_width(src_type_);
   const uint32_t dst_bits = isa::bit_width(dst_.type);
   const bool has_scales = output_.is_scaled != 0 && output_.scales != nullptr;
+  std::memset(spare, 0, count * kMaxElementBytes);
   for (uint64_t i = 0; i < count; ++i) {
     uint64_t scale = output_.scale;
     if (has_scales) {

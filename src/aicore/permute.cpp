@@ -100,7 +100,7 @@ void gather_blocks(Core& core, const ow_vector& instruction) {
   for (uint64_t i = 0; i < 8 * repeats; ++i) {
     const uint64_t offset = isa::load_bits(offsets.data, 32 * i, 32);
     if (offset % isa::kBlockBytes != 0)
-      fail(OW_KERNEL_FAULT, "offset {} is {}, which is not a multiple of 32", i, offset);
+      fail(OW_HAZARD_MISALIGNED, "offset {} is {}, which is not a multiple of 32", i, offset);
     furthest = std::max(furthest, offset);
   }
   core.local("the source", *instruction.src0.span, furthest + isa::kBlockBytes);

@@ -20,10 +20,14 @@ class PollDetector {
     reads_ = 0;
     const bool was_busy = has_progressed_ || !anchor_recurred_;
     has_progressed_ = false;
+    is_polling_ = !was_busy;
     has_unreported_progress_ |= was_busy;
     // A core that gets work done may be polling all the same, so it yields too, but seldom.
     return !was_busy || ++busy_windows_ % kBusyWindowsPerYield == 0;
   }
+
+  // Whether the latest reads did nothing but go round.
+  bool is_polling() const { return is_polling_; }
 
   void on_progress() { has_progressed_ = true; }
 
@@ -59,6 +63,7 @@ class PollDetector {
   uint32_t reads_ = 0;
   uint32_t busy_windows_ = 0;
   bool anchor_recurred_ = false;
+  bool is_polling_ = false;
   bool has_progressed_ = false;
   bool has_unreported_progress_ = false;
 };

@@ -41,7 +41,7 @@ class Factors {
     const simd::GemmKernels& kernels = core.simd().gemm;
     if (kernels.pack_a[a_.type] == nullptr || kernels.pack_b[b_.type] == nullptr ||
         isa::is_real(a_.type) != isa::is_real(b_.type)) {
-      fail(OW_KERNEL_FAULT, "the chip cannot multiply {} by {}", isa::type_name(a_.type),
+      fail(OW_HAZARD_INVALID_ARGUMENT, "the chip cannot multiply {} by {}", isa::type_name(a_.type),
            isa::type_name(b_.type));
     }
     if (k_ > 0) {
@@ -104,8 +104,8 @@ class Factors {
 void mmad(Core& core, const ow_product& product, const ow_matrix& sums, bool accumulates) {
   if (!core.has_cube_unit()) return;
   if (std::max({product.m, product.n, product.k}) > kMaxMmadExtent) {
-    fail(OW_KERNEL_FAULT, "m, n and k are {}, {} and {}, but the chip takes at most {}", product.m,
-         product.n, product.k, kMaxMmadExtent);
+    fail(OW_HAZARD_INVALID_ARGUMENT, "m, n and k are {}, {} and {}, but the chip takes at most {}",
+         product.m, product.n, product.k, kMaxMmadExtent);
   }
   if (product.m == 0 || product.n == 0 || product.k == 0) return core.account(0);
   const ChipMemory& memory = core.memory();
@@ -137,8 +137,9 @@ void keep_product(Core& core, const void* owner, const ow_product& product, bool
   const Factors factors(core, product);
   MatmulStore::Sums& kept = core.matmul_store().sums[owner];
   if (accumulates && (kept.rows != product.m || kept.columns != product.n)) {
-    fail(OW_KERNEL_FAULT, "it adds {} by {} partial sums, but the last Iterate left {} by {}",
-         product.m, product.n, kept.rows, kept.columns);
+    fail(OW_HAZARD_INVALID_ARGUMENT,
+         "it adds {} by {} partial sums, but the last Iterate left {} by {}", product.m, product.n,
+         kept.rows, kept.columns);
   }
   kept.elements.resize(uint64_t{product.m} * product.n);
   kept.rows = product.m;
@@ -153,7 +154,7 @@ void emit_product(Core& core, const void* owner, const ow_output& output, uint32
   if (rows == 0 || columns == 0) return core.account(0);
   const MatmulStore::Sums& kept = core.matmul_store().sums[owner];
   if (uint64_t{first_row} + rows > kept.rows || uint64_t{first_column} + columns > kept.columns)
-    fail(OW_KERNEL_FAULT, "no Iterate of this object has computed the result");
+    fail(OW_HAZARD_INVALID_ARGUMENT, "no Iterate of this object has computed the result");
   const MatrixWriter writer(core, output, kept.type, rows, columns);
   core.account(uint64_t{rows} * columns * sizeof kept.elements[0]);
   const auto sums = isa::Matrix::row_major(kept.elements.data(), kept.type, kept.columns);

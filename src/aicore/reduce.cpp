@@ -160,7 +160,7 @@ void reduce(Core& core, const ow_reduction& instruction) {
   const bool is_counted =
       core.registers().mask.counts || instruction.lanes.form <= OW_LANES_COUNT_ONLY;
   if (!is_counted && lanes.repeats > (is_total ? UINT16_MAX : kMaxRepeats)) {
-    fail(OW_KERNEL_FAULT, "it has {} repeats, but the chip takes at most {}",
+    fail(OW_HAZARD_INVALID_ARGUMENT, "it has {} repeats, but the chip takes at most {}",
          static_cast<int32_t>(lanes.repeats), kMaxRepeats);
   }
   if (lanes.repeats == 0) return;
@@ -190,7 +190,7 @@ float last_extreme(Core& core, uint32_t* index) {
   const Registers& registers = core.registers();
   if (index == nullptr) return registers.last_extreme;
   if (!registers.last_extreme_index) {
-    fail(OW_KERNEL_FAULT,
+    fail(OW_HAZARD_INVALID_ARGUMENT,
          "no index is known. Call WholeReduceMax or WholeReduceMin first, or ask ReduceMax or "
          "ReduceMin for the index");
   }

@@ -9,10 +9,11 @@ namespace opwright::aicore {
 
 RowOperands::RowOperands(Core& core, const ow_rows& src, uint64_t rows, uint64_t columns)
     : core_(core), rows_(rows), columns_(columns) {
-  if (rows > 0 && columns == 0) fail(OW_KERNEL_FAULT, "it has {} rows, but no columns", rows);
+  if (rows > 0 && columns == 0)
+    fail(OW_HAZARD_INVALID_ARGUMENT, "it has {} rows, but no columns", rows);
   if (columns > src.pitch) {
-    fail(OW_KERNEL_FAULT, "the source's rows hold {} elements, but {} of each are to be used",
-         src.pitch, columns);
+    fail(OW_HAZARD_INVALID_ARGUMENT,
+         "the source's rows hold {} elements, but {} of each are to be used", src.pitch, columns);
   }
   core.registers().mask = {};
   account_for_vector(core, checked_reach("the source", src, rows, columns));
@@ -58,7 +59,7 @@ void RowOperands::require_no_overtaking(const ow_rows& dst, const ow_rows& src) 
   const bool has_shorter_rows =
       rows_ == 1 || to.bytes_of(to.pitch()) <= from.bytes_of(from.pitch());
   if (to.at(0) <= from.at(0) && to.bytes_of(2) <= from.bytes_of(2) && has_shorter_rows) return;
-  fail(OW_KERNEL_FAULT,
+  fail(OW_HAZARD_INVALID_ARGUMENT,
        "the destination at UB address {} would overwrite the source at {} before it is read",
        core_.memory().offset_of(to.at(0), OW_UB), core_.memory().offset_of(from.at(0), OW_UB));
 }

@@ -89,7 +89,7 @@ void mask_out(Core& core, const ow_masking& instruction) {
   RowOperands operands(core, instruction.src, rows, columns);
   if (rows == 0) return;
   if (instruction.mask_pitch < columns) {
-    fail(OW_KERNEL_FAULT, "the mask's rows cover {} elements, but the source's have {}",
+    fail(OW_HAZARD_INVALID_ARGUMENT, "the mask's rows cover {} elements, but the source's have {}",
          instruction.mask_pitch, columns);
   }
   const Rows src = operands.read("the source", instruction.src);

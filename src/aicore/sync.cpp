@@ -8,12 +8,23 @@
 namespace opwright::aicore {
 namespace {
 
-constexpr const char* kPipeNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"};
+// The calls that take no pipe drain all of them, and hold the scalar unit meanwhile.
+void announce_signal(Core& core, const Channel& channel, ow_pipe pipe = OW_PIPE_ALL) {
+  if (core.observer() != nullptr) core.observer()->on_signal(core, channel, pipe);
+}
+
+void announce_taken(Core& core, const Channel& channel) {
+  if (core.observer() != nullptr) core.observer()->on_signal_taken(core, channel);
+}
+
+Channel cross_flag(uint64_t slot, uint32_t mode, uint32_t id, uint32_t round) {
+  return {Channel::kCrossFlag, (slot * Signals::kCrossModes + mode) << 32 | id, round};
+}
 
 // The chip drops an id's higher bits.
 uint16_t& flag(Core& core, ow_pipe from, ow_pipe to, uint32_t id) {
   if (from >= OW_PIPE_ALL || to >= OW_PIPE_ALL)
-    fail(OW_KERNEL_FAULT, "a flag joins two single pipes");
+    fail(OW_HAZARD_INVALID_ARGUMENT, "a flag joins two single pipes");
   return core.registers().flags[from][to][id % kFlagIds];
 }
 
@@ -42,12 +53,18 @@ void meet(Core& core, Signals::Barrier barrier, const Peers& peers, const Peers&
   core.account(0);
   core.publish();
   const uint32_t round = ++signals[core.slot()].arrivals[barrier];
+  const Channel channel = {
+      Channel::kBarrier,
+      (uint64_t{peers.first} * 2 + (peers.are_cubes ? 1 : 0)) * Signals::kBarrierCount + barrier,
+      round};
+  announce_signal(core, channel);
   core.launch().note_progress();
   const auto has_arrived = [&](const Signals& peer) { return peer.arrivals[barrier] >= round; };
   core.wait(barrier == Signals::kPartners ? "IterateAll" : "SyncAll", [&] {
     return holds_for_all(core, signals, peers, has_arrived) &&
            holds_for_all(core, signals, more_peers, has_arrived);
   });
+  announce_taken(core, channel);
 }
 
 // Whose sets end a wait: all of the core's kind, both vector cores of its group, or the other kind
@@ -69,6 +86,11 @@ Peers cross_core_peers(const Core& core, uint32_t mode) {
 
 }  // namespace
 
+const char* pipe_name(uint32_t pipe) {
+  constexpr const char* kNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "ALL"};
+  return kNames[std::min<uint32_t>(pipe, OW_PIPE_ALL)];
+}
+
 void set_flag(Core& core, ow_pipe from, ow_pipe to, uint32_t id) {
   uint16_t& sets = flag(core, from, to, id);
   if (sets < UINT16_MAX) ++sets;
@@ -77,8 +99,9 @@ void set_flag(Core& core, ow_pipe from, ow_pipe to, uint32_t id) {
 void wait_flag(Core& core, ow_pipe from, ow_pipe to, uint32_t id) {
   uint16_t& sets = flag(core, from, to, id);
   if (sets == 0) {
-    fail(OW_KERNEL_FAULT, "deadlock: it waits for flag {}_{} with id {}, which no SetFlag has set",
-         kPipeNames[from], kPipeNames[to], id);
+    fail(OW_HAZARD_DEADLOCK,
+         "deadlock: it waits for flag {}_{} with id {}, which no SetFlag has set", pipe_name(from),
+         pipe_name(to), id);
   }
   if (sets < UINT16_MAX) --sets;
   // The scalar unit may now overwrite what was copied in, through a pointer that we do not see.
@@ -100,7 +123,7 @@ void sync_all(Core& core, bool includes_both_kinds) {
 void sync_through(Core& core, const ow_span& workspace, uint32_t cores) {
   Peers peers = all_of_kind(core, core.info().is_cube != 0);
   if (cores > peers.end) {
-    fail(OW_KERNEL_FAULT, "deadlock: it waits for {} cores, but the launch has {}", cores,
+    fail(OW_HAZARD_DEADLOCK, "deadlock: it waits for {} cores, but the launch has {}", cores,
          peers.end);
   }
   if (cores != 0) peers.end = cores;
@@ -114,11 +137,13 @@ void meet_partner(Core& core) {
   meet(core, Signals::kPartners, {info.is_cube != 0, first, first + info.cores_in_block});
 }
 
-void cross_core_set(Core& core, uint32_t mode, uint32_t id) {
+void cross_core_set(Core& core, uint32_t mode, ow_pipe pipe, uint32_t id) {
   if (mode >= Signals::kCrossModes)
-    fail(OW_KERNEL_FAULT, "the mode is {}, but must be 0, 1 or 2", mode);
+    fail(OW_HAZARD_INVALID_ARGUMENT, "the mode is {}, but must be 0, 1 or 2", mode);
   core.publish();
-  ++core.launch().signals()[core.slot()].cross_sets[mode][id % Signals::kIds];
+  const uint32_t round =
+      ++core.launch().signals()[core.slot()].cross_sets[mode][id % Signals::kIds];
+  announce_signal(core, cross_flag(core.slot(), mode, id, round), pipe);
   core.launch().note_progress();
 }
 
@@ -139,13 +164,19 @@ void cross_core_wait(Core& core, uint32_t id) {
   };
   core.account(0);
   core.wait("CrossCoreWaitFlag", [&] { return ready_mode() < Signals::kCrossModes; });
-  ++waits[ready_mode()][id];
+  const uint32_t mode = ready_mode();
+  const uint32_t round = ++waits[mode][id];
+  if (core.observer() == nullptr) return;
+  const Peers peers = cross_core_peers(core, mode);
+  for (uint32_t index = peers.first; index < peers.end; ++index)
+    announce_taken(
+        core, cross_flag(core.launch().layout().slot_of(peers.are_cubes, index), mode, id, round));
 }
 
 void turn_mailbox(Core& core, uint32_t owner, uint32_t id, bool fills) {
   const Peers peers = all_of_kind(core, core.info().is_cube != 0);
   if (owner >= peers.end || id >= Signals::kIds) {
-    fail(OW_KERNEL_FAULT,
+    fail(OW_HAZARD_INVALID_ARGUMENT,
          "it names core {} and event {}, but the launch has {} cores and {} events", owner, id,
          peers.end, Signals::kIds);
   }
@@ -156,12 +187,19 @@ void turn_mailbox(Core& core, uint32_t owner, uint32_t id, bool fills) {
   do {
     core.wait(fills ? "IBSet" : "IBWait", [&] { return is_full != fills; });
   } while (is_full.exchange(fills) == fills);
+  const Channel channel = {Channel::kMailbox, reinterpret_cast<uintptr_t>(&is_full), 0};
+  if (fills) {
+    announce_signal(core, channel);
+  } else {
+    announce_taken(core, channel);
+  }
   core.launch().note_progress();
 }
 
 void raise_counter(Core& core, const void* name) {
   core.publish();
-  ++core.launch().counter(name);
+  announce_signal(
+      core, {Channel::kCounter, reinterpret_cast<uintptr_t>(name), ++core.launch().counter(name)});
   core.launch().note_progress();
 }
 
@@ -169,6 +207,7 @@ void await_counter(Core& core, const void* name, uint32_t value) {
   const std::atomic<uint32_t>& counter = core.launch().counter(name);
   core.account(0);
   core.wait("GroupBarrier::Wait", [&] { return counter >= value; });
+  announce_taken(core, {Channel::kCounter, reinterpret_cast<uintptr_t>(name), value});
 }
 
 }  // namespace opwright::aicore

@@ -23,6 +23,8 @@ struct Signals {
   std::atomic<bool> mailboxes[kIds];
 };
 
+const char* pipe_name(uint32_t pipe);
+
 void set_flag(Core& core, ow_pipe from, ow_pipe to, uint32_t id);
 void wait_flag(Core& core, ow_pipe from, ow_pipe to, uint32_t id);
 void pipe_barrier(Core& core, ow_pipe pipe);
@@ -31,7 +33,7 @@ void sync_all(Core& core, bool includes_both_kinds);
 void sync_through(Core& core, const ow_span& workspace, uint32_t cores);
 // With the other cores of its kind in its block.
 void meet_partner(Core& core);
-void cross_core_set(Core& core, uint32_t mode, uint32_t id);
+void cross_core_set(Core& core, uint32_t mode, ow_pipe pipe, uint32_t id);
 void cross_core_wait(Core& core, uint32_t id);
 // Waits until the mailbox is in the other state, and then turns it.
 void turn_mailbox(Core& core, uint32_t owner, uint32_t id, bool fills);

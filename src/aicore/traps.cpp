@@ -180,6 +180,11 @@ TrapScope::~TrapScope() {
   ThreadWatch::current()->set_active(false);
 }
 
+ow_hazard hazard_of_trap(int signal) {
+  if (signal == kTickSignal) return OW_HAZARD_DEADLOCK;
+  return signal == SIGSEGV || signal == SIGBUS ? OW_HAZARD_OUT_OF_BOUNDS : OW_NO_HAZARD;
+}
+
 std::string describe_trap(int signal, const void* address) {
   if (signal == SIGSEGV || signal == SIGBUS)
     return fmt::format("invalid access to address {}", address);

@@ -4,6 +4,8 @@
 #include <functional>
 #include <string>
 
+#include "opwright/status.h"
+
 namespace opwright::aicore {
 
 // While one exists, its thread may run cores. A core that crashes, or that spins without an
@@ -29,5 +31,6 @@ std::string run_trapped(const std::function<void()>& function);
 int watchdog_seconds();
 
 std::string describe_trap(int signal, const void* address);
+ow_hazard hazard_of_trap(int signal);
 
 }  // namespace opwright::aicore

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "aicore/core.h"
+#include "aicore/observer.h"
 
 namespace opwright::api {
 
@@ -23,6 +24,7 @@ namespace opwright::api {
                   name != nullptr ? name : "a kernel function"));
 }
 
+// For what no observer needs to hear of.
 template <typename Function>
 [[gnu::always_inline]] inline auto execute(const char* name, Function function) {
   aicore::Core* core = aicore::Core::current();
@@ -33,6 +35,51 @@ template <typename Function>
     core->record_fault(name);
   }
   core->stop();
+}
+
+// Calls announce(observer, core) after the function, with its result if it has one. It must be
+// inlined into the entry, whose caller it names.
+template <typename Function, typename Announce>
+[[gnu::always_inline]] inline auto execute(const char* name, Function function, Announce announce) {
+  const aicore::Core* current = aicore::Core::current();
+  if (current == nullptr || current->observer() == nullptr) [[likely]]
+    return execute(name, function);
+  const aicore::Caller caller = {__builtin_return_address(0), __builtin_dwarf_cfa()};
+  return execute(
+      name, [&](aicore::Core & core) __attribute__((always_inline)) {
+        aicore::LaunchObserver& observer = *core.observer();
+        observer.on_call(core, name, caller);
+        if constexpr (std::is_void_v<decltype(function(core))>) {
+          function(core);
+          announce(observer, core);
+        } else {
+          const auto result = function(core);
+          announce(observer, core, result);
+          return result;
+        }
+      });
+}
+
+// `describe()` gives the instruction as observers hear of it.
+template <typename Function, typename Describe>
+[[gnu::always_inline]] inline auto issue(const char* name, Function function, Describe describe) {
+  return execute(name, function,
+                 [&](aicore::LaunchObserver& observer, aicore::Core& core, auto... /*result*/) {
+                   observer.on_instruction(core, describe());
+                 });
+}
+
+// For a function that announces its own steps.
+template <typename Function>
+[[gnu::always_inline]] inline void synchronise(const char* name, Function function) {
+  execute(name, function, [](aicore::LaunchObserver& /*observer*/, aicore::Core& /*core*/) {});
+}
+
+// For an entry that does nothing else.
+template <typename Announce>
+[[gnu::always_inline]] inline void announce(const char* name, Announce announce) {
+  execute(
+      name, [](aicore::Core& /*core*/) {}, announce);
 }
 
 }  // namespace opwright::api

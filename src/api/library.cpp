@@ -4,10 +4,11 @@
 #include "aicore/library_unit.h"
 #include "api/execute.h"
 
-#define OW_DEFINE(unit, Shape)                                                               \
-  void ow_##unit(const Shape* instruction) {                                                 \
-    opwright::api::execute(instruction->name,                                                \
-                           [&](opwright::aicore::Core& core) { unit(core, *instruction); }); \
+#define OW_DEFINE(unit, Shape)                                                              \
+  void ow_##unit(const Shape* instruction) {                                                \
+    opwright::api::issue(                                                                   \
+        instruction->name, [&](opwright::aicore::Core& core) { unit(core, *instruction); }, \
+        [&] { return instruction; });                                                       \
   }
 OW_DEFINE(softmax, ow_softmax_rows)
 OW_DEFINE(softmax_gradient, ow_softmax_gradient_rows)

@@ -66,6 +66,15 @@ const ow_operator_def* ow_operator_definition(const ow_operator* op) {
   return op != nullptr ? op->op->host : nullptr;
 }
 
+size_t ow_operator_row_count(const ow_operator* op) {
+  return op->op->definition->signatures.size();
+}
+
+int32_t ow_operator_dtype(const ow_operator* op, size_t row, size_t port) {
+  const auto& rows = op->op->definition->signatures;
+  return row < rows.size() && port < rows[row].size() ? rows[row][port].dtype : OW_DTYPE_UNDEFINED;
+}
+
 const char* ow_operator_description(const ow_operator* op) {
   return op != nullptr ? op->description.c_str() : nullptr;
 }

@@ -9,6 +9,7 @@
 #include "aicore/launch.h"
 #include "api/boundary.h"
 #include "base/log.h"
+#include "check/checker.h"
 #include "device/device.h"
 #include "device/memory.h"
 #include "device/soc.h"
@@ -20,6 +21,8 @@ using opwright::api::guarded;
 using opwright::api::required;
 using opwright::device::Device;
 namespace device = opwright::device;
+
+[[maybe_unused]] const bool is_checked = opwright::check::start_if_asked();
 
 thread_local std::string last_error;
 thread_local ow_status last_launch_status = OW_OK;
@@ -36,9 +39,21 @@ void check_range(const void* address, size_t bytes) {
   if (!allocation) return;
   const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - allocation->address;
   if (offset > allocation->bytes || bytes > allocation->bytes - offset) {
-    fail(OW_INVALID_ARGUMENT, "{} bytes at offset {} do not fit in an allocation of {}", bytes,
-         static_cast<intptr_t>(offset), allocation->bytes);
+    throw opwright::Error(OW_INVALID_ARGUMENT,
+                          fmt::format("{} bytes at offset {} do not fit in an allocation of {}",
+                                      bytes, static_cast<intptr_t>(offset), allocation->bytes),
+                          OW_HAZARD_OUT_OF_BOUNDS);
   }
+}
+
+void copy(void* dst, const void* src, size_t bytes) {
+  std::memmove(dst, src, bytes);
+  device::announce_copy("a copy", dst, src, bytes);
+}
+
+void fill(void* dst, int value, size_t bytes) {
+  std::memset(dst, value, bytes);
+  device::announce_copy("a fill", dst, nullptr, bytes);
 }
 
 std::shared_ptr<device::Stream> find(const ow_stream* stream) {
@@ -53,6 +68,7 @@ std::shared_ptr<device::Event> find(const ow_event* event) {
 ow_status opwright::api::note_failure() {
   const Error error = current_error();
   last_error = error.what();
+  check::note_refusal(error);
   return error.status();
 }
 
@@ -79,12 +95,37 @@ ow_status ow_malloc(void** address, size_t bytes) {
   });
 }
 
+ow_status ow_malloc_device_only(void** address, size_t bytes) {
+  const ow_status status = ow_malloc(address, bytes);
+  if (status != OW_OK || device::current_observer == nullptr) return status;
+  return guarded([&] {
+    device::current_observer->on_purpose(*address, bytes, device::Purpose::kDeviceOnly, {});
+  });
+}
+
 ow_status ow_free(void* address) {
   return guarded([&] { Device::instance().free(address); });
 }
 
 ow_status ow_check_range(const void* address, size_t bytes) {
   return guarded([&] { check_range(address, bytes); });
+}
+
+ow_status ow_memcpy(void* dst, const void* src, size_t bytes) {
+  return guarded([&] {
+    check_range(dst, bytes);
+    check_range(src, bytes);
+    const device::WorkScope scope;
+    if (bytes > 0) copy(dst, src, bytes);
+  });
+}
+
+ow_status ow_memset(void* dst, int value, size_t bytes) {
+  return guarded([&] {
+    check_range(dst, bytes);
+    const device::WorkScope scope;
+    if (bytes > 0) fill(dst, value, bytes);
+  });
 }
 
 ow_status ow_memory_info(size_t* free_bytes, size_t* total_bytes) {
@@ -128,14 +169,14 @@ ow_status ow_stream_copy(ow_stream* stream, void* dst, const void* src, size_t b
   return guarded([&] {
     check_range(dst, bytes);
     check_range(src, bytes);
-    if (bytes > 0) find(stream)->enqueue([=] { std::memmove(dst, src, bytes); });
+    if (bytes > 0) find(stream)->enqueue([=] { copy(dst, src, bytes); });
   });
 }
 
 ow_status ow_stream_fill(ow_stream* stream, void* dst, int value, size_t bytes) {
   return guarded([&] {
     check_range(dst, bytes);
-    if (bytes > 0) find(stream)->enqueue([=] { std::memset(dst, value, bytes); });
+    if (bytes > 0) find(stream)->enqueue([=] { fill(dst, value, bytes); });
   });
 }
 
@@ -200,7 +241,7 @@ ow_status ow_launch(ow_stream* stream, const ow_kernel_call* call) {
       target->enqueue(
           opwright::aicore::prepare_launch(required(call), opwright::ThreadPool::shared()));
     } catch (const opwright::Error& error) {
-      target->enqueue([error] { throw opwright::Error(error); });
+      target->enqueue([error] { throw opwright::Error(error.status(), error.what()); });
       throw;
     }
   });

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "cli/verbs.h"
+#include "report/journal.h"
 
 namespace opwright::cli {
 namespace {
@@ -12,6 +13,12 @@ namespace {
 using toolchain::Command;
 
 constexpr const char* kSocHelp = "The chip that the device reports (default: Ascend910B1)";
+
+void add_auto_sync_option(CLI::App& verb, toolchain::BuildRequest& request) {
+  verb.add_option("--cce-auto-sync", request.has_auto_sync,
+                  "Whether the chip's compiler adds synchronisation (default: on)")
+      ->type_name("on|off");
+}
 
 void add_preprocessor_options(CLI::App& verb, toolchain::BuildRequest& request) {
   verb.add_option("-D", request.definitions, "Define a macro")
@@ -22,12 +29,40 @@ void add_preprocessor_options(CLI::App& verb, toolchain::BuildRequest& request) 
       ->allow_extra_args(false);
 }
 
+void add_run_options(CLI::App& verb, std::string& target, toolchain::BuildRequest& request) {
+  verb.add_option("target", target, "A .asc file or a direct-call project");
+  add_preprocessor_options(verb, request);
+  verb.add_option("--soc", request.soc, kSocHelp)->type_name("NAME");
+  verb.add_option("--program", request.program, "Which of a CMake project's executables to run")
+      ->type_name("NAME");
+  add_auto_sync_option(verb, request);
+}
+
+void add_check_options(CLI::App& verb, CheckRequest& options) {
+  verb.add_option("--json", options.json, "Write the findings as JSON")->type_name("FILE");
+  verb.add_option("--sarif", options.sarif, "Write the findings as SARIF")->type_name("FILE");
+  verb.add_option("--suppressions", options.suppressions,
+                  "Findings to accept: KIND FILE[:LINE] on each line")
+      ->type_name("FILE");
+  verb.add_option("--trace", options.trace, "Write a timeline for Perfetto, and print the summary")
+      ->type_name("FILE");
+  verb.add_flag("--summary", options.wants_summary,
+                "Print each kernel's traffic, memory and load balance");
+  verb.footer(
+      "The exit status is 3 if there are findings, also from a command's child processes.\n\n"
+      "Examples:\n"
+      "  opwright check add.asc --sarif findings.sarif\n"
+      "  opwright check -- bash run.sh -r npu -v Ascend910B1");
+}
+
 int dispatch(const Command& arguments) {
   // The arguments of the toolkit's programs are not ours to parse.
   if (!arguments.empty() && arguments[0] == "tool")
     return tool({arguments.begin() + 1, arguments.end()});
   if (!arguments.empty() && arguments[0] == "cc")
     return cc({arguments.begin() + 1, arguments.end()});
+  if (!arguments.empty() && arguments[0] == "test")
+    return test({arguments.begin() + 1, arguments.end()});
 
   CLI::App app("Runs Ascend C operators on the CPU.", "opwright");
   app.set_version_flag("--version", "opwright " OPWRIGHT_VERSION);
@@ -39,18 +74,22 @@ int dispatch(const Command& arguments) {
   std::string target;
   CLI::App* run_verb =
       app.add_subcommand("run", "Build and run a kernel program, or run a command");
-  run_verb->add_option("target", target, "A .asc file or a direct-call project");
-  add_preprocessor_options(*run_verb, request);
-  run_verb->add_option("--soc", request.soc, kSocHelp)->type_name("NAME");
-  run_verb
-      ->add_option("--program", request.program, "Which of a CMake project's executables to run")
-      ->type_name("NAME");
+  add_run_options(*run_verb, target, request);
   run_verb->footer(
       "What follows -- goes to the program. Without a target it is a command, which runs with\n"
       "opwright standing in for the toolkit.\n\n"
       "Examples:\n"
       "  opwright run add.asc -DROWS=64 -- input.bin\n"
       "  opwright run -- bash run.sh -r npu -v Ascend910B1");
+
+  CheckRequest check_options;
+  CLI::App* check_verb =
+      app.add_subcommand("check", "The same, and find what would break on the chip");
+  add_run_options(*check_verb, target, request);
+  add_check_options(*check_verb, check_options);
+
+  app.add_subcommand("test",
+                     "Compare an operator project with its reference over many shapes, checked");
 
   LibraryRequest library;
   CLI::App* build_verb = app.add_subcommand("build", "Build operator projects into one library");
@@ -63,6 +102,7 @@ int dispatch(const Command& arguments) {
       ->type_name("LIB.so")
       ->required();
   add_preprocessor_options(*build_verb, request);
+  add_auto_sync_option(*build_verb, request);
   build_verb
       ->add_option("--aclnn", library.header_folder,
                    "Add the aclnn functions, and write their headers here")
@@ -85,10 +125,12 @@ int dispatch(const Command& arguments) {
     return app.exit(error) == 0 ? kSuccess : kBadInput;
   }
   request.target = target;
-  if (*run_verb)
-    return run(request, {dashes + (dashes != arguments.end() ? 1 : 0), arguments.end()});
+  const Command command(dashes + (dashes != arguments.end() ? 1 : 0), arguments.end());
+  if (*run_verb) return run(request, command);
+  if (*check_verb) return check(request, check_options, command);
   if (*build_verb) {
     library.flags = request.preprocessor_flags();
+    if (!request.has_auto_sync) library.flags.emplace_back("--cce-auto-sync=off");
     return build(library);
   }
   if (*new_verb) return new_project(target);
@@ -113,6 +155,10 @@ int main(int argc, char** argv) {
   } catch (...) {
     const opwright::Error error = opwright::current_error();
     std::fprintf(stderr, "opwright: %s\n", error.what());
+    // A script around this may well carry on.
+    if (const auto journal = opwright::report::Journal::of_this_process();
+        journal && error.status() == OW_UNSUPPORTED)
+      journal->add(error);
     return error.status() == OW_UNSUPPORTED ? opwright::cli::kUnsupported
                                             : opwright::cli::kBadInput;
   }

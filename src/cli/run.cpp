@@ -10,21 +10,36 @@ namespace opwright::cli {
 
 using toolchain::Command;
 
-int run(const toolchain::BuildRequest& request, const Command& command) {
+namespace {
+
+toolchain::Toolkit enter_toolkit(const toolchain::BuildRequest& request, const Command& command) {
   if (request.target.empty() && command.empty()) {
-    fail(OW_INVALID_ARGUMENT, "run needs a source file, a project's folder, or -- and a command");
+    fail(OW_INVALID_ARGUMENT, "it needs a source file, a project's folder, or -- and a command");
   }
   if (request.target.empty() &&
-      !(request.preprocessor_flags().empty() && request.program.empty())) {
+      !(request.preprocessor_flags().empty() && request.program.empty() && request.has_auto_sync)) {
     fail(OW_INVALID_ARGUMENT,
-         "-D, -I and --program go with a file or a project, not with a command");
+         "-D, -I, --program and --cce-auto-sync go with a file or a project, not with a command");
   }
-  const auto installation = toolchain::Installation::of_this_program();
-  const toolchain::Toolkit toolkit(installation);
+  toolchain::Toolkit toolkit(toolchain::Installation::of_this_program());
   toolkit.enter();
   if (!request.soc.empty()) setenv("OPWRIGHT_SOC", request.soc.c_str(), 1);
-  if (request.target.empty()) toolchain::become(command);
+  return toolkit;
+}
 
+}  // namespace
+
+int run(const toolchain::BuildRequest& request, const Command& command) {
+  if (!request.target.empty()) return run_and_wait(request, command);
+  enter_toolkit(request, command);
+  toolchain::become(command);
+}
+
+int run_and_wait(const toolchain::BuildRequest& request, const Command& command) {
+  const toolchain::Toolkit toolkit = enter_toolkit(request, command);
+  if (request.target.empty()) return toolchain::run_attached(command).status;
+
+  const auto installation = toolchain::Installation::of_this_program();
   toolchain::BuildRequest build = request;
   build.soc = text_setting("OPWRIGHT_SOC").value_or("");
   const auto program = toolchain::build_program(toolchain::Compiler(installation), toolkit, build);

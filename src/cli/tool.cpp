@@ -109,6 +109,8 @@ int tool(const Command& arguments) {
     op_build(words);
   } else if (name == "opc") {
     opc(words);
+  } else if (name == "findings" && words.size() == 2) {
+    return print_findings(words[0], words[1]);
   } else if (name == "generate" && words.size() == 2) {
     opbuild::generate_for_package(compiler(), words[0], words[1]);
   } else if (name == "kernels" && words.size() == 4) {

@@ -6,10 +6,36 @@
 
 namespace opwright::cli {
 
-enum ExitStatus { kSuccess = 0, kProgramFailed = 1, kBadInput = 2, kUnsupported = 4 };
+enum ExitStatus {
+  kSuccess = 0,
+  kProgramFailed = 1,
+  kBadInput = 2,
+  kFindings = 3,
+  kUnsupported = 4
+};
 
 // `command` is what follows "--": the program's arguments, or without a target, the program too.
 int run(const toolchain::BuildRequest& request, const toolchain::Command& command);
+
+// The same, but this process lives on behind a command too.
+int run_and_wait(const toolchain::BuildRequest& request, const toolchain::Command& command);
+
+// A path is empty where it is not wanted.
+struct CheckRequest {
+  std::string json;
+  std::string sarif;
+  std::string trace;
+  std::string suppressions;
+  bool wants_summary = false;
+};
+
+int check(const toolchain::BuildRequest& request, const CheckRequest& options,
+          const toolchain::Command& command);
+
+// Those in a journal's folder, for `test`.
+int print_findings(const std::string& folder, const std::string& suppressions);
+
+int test(const toolchain::Command& arguments);
 
 struct LibraryRequest {
   std::vector<std::string> folders;

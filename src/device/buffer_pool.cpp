@@ -8,6 +8,7 @@
 
 #include "base/pages.h"
 #include "device/memory.h"
+#include "device/observer.h"
 
 namespace opwright::device {
 namespace {
@@ -56,6 +57,11 @@ unsigned char* take_idle(size_t capacity) {
 }  // namespace
 
 PooledBuffer::PooledBuffer(size_t bytes) : capacity_(capacity_for(bytes)) {
+  // An observer must know where the buffer ends, and when.
+  if (current_observer != nullptr) {
+    data_ = static_cast<unsigned char*>(allocate(std::max<size_t>(bytes, 1)));
+    return;
+  }
   data_ = take_idle(capacity_);
   if (data_ == nullptr) {
     data_ = static_cast<unsigned char*>(allocate(capacity_));
@@ -66,6 +72,10 @@ PooledBuffer::PooledBuffer(size_t bytes) : capacity_(capacity_for(bytes)) {
 
 PooledBuffer::~PooledBuffer() {
   if (data_ == nullptr) return;
+  if (current_observer != nullptr) {
+    release(data_);
+    return;
+  }
   const std::lock_guard lock(pool().mutex);
   auto& idle = pool().idle;
   idle.push_back({data_, capacity_});

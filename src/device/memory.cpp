@@ -1,5 +1,8 @@
 #include "device/memory.h"
 
+#include <sys/mman.h>
+
+#include <deque>
 #include <map>
 #include <mutex>
 #include <shared_mutex>
@@ -7,6 +10,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/pages.h"
+#include "device/observer.h"
 
 namespace opwright::device {
 namespace {
@@ -17,17 +21,34 @@ constexpr size_t kImpossibleBytes = size_t{1} << 56;
 struct Block {
   std::shared_ptr<Pages> pages;
   size_t bytes;
+  bool is_freed = false;
 };
 
 struct Heap {
   std::shared_mutex mutex;
   std::map<uintptr_t, Block> blocks;
+  std::deque<uintptr_t> freed;  // under an observer, the oldest first
   size_t bytes = 0;
 };
 
 Heap& heap() {
   static auto* const instance = new Heap;
   return *instance;
+}
+
+// The block keeps its addresses, and gives up its contents when the result ends.
+std::shared_ptr<void> set_aside(void* address, Block& block) {
+  constexpr size_t kMaxFreed = 1024;
+  block.is_freed = true;
+  current_observer->on_free(address);
+  heap().freed.push_back(reinterpret_cast<uintptr_t>(address));
+  if (heap().freed.size() > kMaxFreed) {
+    current_observer->on_unmap(reinterpret_cast<void*>(heap().freed.front()));
+    heap().blocks.erase(heap().freed.front());
+    heap().freed.pop_front();
+  }
+  return {address,
+          [pages = block.pages](void*) { madvise(pages->data(), pages->size(), MADV_DONTNEED); }};
 }
 
 }  // namespace
@@ -44,18 +65,20 @@ void* allocate(size_t bytes) {
   const std::lock_guard lock(heap().mutex);
   heap().blocks.emplace(reinterpret_cast<uintptr_t>(address), Block{std::move(pages), bytes});
   heap().bytes += bytes;
+  if (current_observer != nullptr) current_observer->on_allocate(address, bytes);
   return address;
 }
 
 std::shared_ptr<void> release(void* address) {
   const std::lock_guard lock(heap().mutex);
-  auto block = heap().blocks.extract(reinterpret_cast<uintptr_t>(address));
-  if (block.empty()) {
+  const auto found = heap().blocks.find(reinterpret_cast<uintptr_t>(address));
+  if (found == heap().blocks.end() || found->second.is_freed) {
     fail(OW_INVALID_ARGUMENT, "{} is not the start of an allocation, or was freed already",
          address);
   }
-  heap().bytes -= block.mapped().bytes;
-  return std::move(block.mapped().pages);
+  heap().bytes -= found->second.bytes;
+  if (current_observer != nullptr) return set_aside(address, found->second);
+  return std::move(heap().blocks.extract(found).mapped().pages);
 }
 
 std::optional<Allocation> find_allocation(const void* address) {

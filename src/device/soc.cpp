@@ -48,10 +48,13 @@ Choice& choice() {
 }  // namespace
 
 ow_soc describe_soc(std::string_view name) {
-  for (const KnownChip& chip : kChips) {
-    if (equal_ignoring_case(chip.name, name)) return {chip.cube_cores, 2 * chip.cube_cores, 1};
-  }
-  return {kChips[0].cube_cores, 2 * kChips[0].cube_cores, 0};
+  static const auto chosen_cores = integer_setting("OPWRIGHT_CORES", 2, 128);
+  const auto* chip = std::ranges::find_if(
+      kChips, [&](const KnownChip& each) { return equal_ignoring_case(each.name, name); });
+  const bool is_known = chip != std::end(kChips);
+  const uint32_t cubes =
+      chosen_cores ? *chosen_cores / 2 : (is_known ? *chip : kChips[0]).cube_cores;
+  return {cubes, 2 * cubes, is_known ? 1U : 0U};
 }
 
 const char* soc_name() {

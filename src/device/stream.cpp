@@ -5,9 +5,20 @@
 #include "base/log.h"
 
 namespace opwright::device {
+namespace {
+
+bool announce_if_over(bool is_over, WorkId work) {
+  if (is_over && current_observer != nullptr) current_observer->on_wait(nullptr, work);
+  return is_over;
+}
+
+}  // namespace
+
+bool Marker::is_reached() const { return announce_if_over(is_reached_, work_); }
 
 void Marker::synchronize(Deadline deadline) const {
-  if (!pool_->wait([this] { return is_reached(); }, ticket_, deadline)) {
+  if (!announce_if_over(pool_->wait([this] { return is_reached_.load(); }, ticket_, deadline),
+                        work_)) {
     fail(OW_TIMEOUT, "the event was not reached in time");
   }
   if (failure_) throw Error(*failure_);
@@ -43,13 +54,23 @@ std::shared_ptr<Marker> Stream::record() {
 void Stream::wait_for(std::shared_ptr<Marker> marker) { push({.awaited = std::move(marker)}); }
 
 void Stream::retain(std::shared_ptr<void> resource) {
-  if (!is_idle()) push({.resource = std::move(resource)});
+  if (finished_ != submitted_) push({.resource = std::move(resource)});
+}
+
+bool Stream::is_idle() const {
+  const WorkId latest = latest_work_;
+  return announce_if_over(finished_ == submitted_, latest);
 }
 
 void Stream::push(Step step) {
   {
     const std::lock_guard lock(mutex_);
     if (step.reached) step.reached->ticket_ = {this, submitted_ + 1};
+    if (current_observer != nullptr && !step.resource) {
+      if (step.awaited) current_observer->on_wait(this, step.awaited->work_);
+      latest_work_ = step.id = current_observer->on_submit(this);
+      if (step.reached) step.reached->work_ = step.id;
+    }
     steps_.push_back(std::move(step));
     ++submitted_;
     if (self_) return;
@@ -90,6 +111,7 @@ void Stream::perform(const Step& step, std::optional<Error>& failure) {
   if (step.reached) step.reached->reach(failure);
   if (!step.work || failure) return;
   try {
+    const WorkScope scope(step.id);
     step.work();
   } catch (...) {
     failure = current_error();
@@ -99,8 +121,10 @@ void Stream::perform(const Step& step, std::optional<Error>& failure) {
 }
 
 void Stream::drain(Deadline deadline) {
+  const WorkId latest = latest_work_;
   const uint64_t awaited = submitted_;
-  if (!pool_.wait([&] { return finished_ >= awaited; }, {this, awaited}, deadline)) {
+  if (!announce_if_over(pool_.wait([&] { return finished_ >= awaited; }, {this, awaited}, deadline),
+                        latest)) {
     fail(OW_TIMEOUT, "the stream's work did not finish in time, and is still running");
   }
 }

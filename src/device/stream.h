@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/thread_pool.h"
+#include "device/observer.h"
 
 namespace opwright::device {
 
@@ -18,7 +19,8 @@ class Stream;
 // A place in a stream's order, which other streams and the host can wait for. Thread-safe.
 class Marker {
  public:
-  bool is_reached() const { return is_reached_; }
+  // For the host, which may rely on what comes before a marker that is reached.
+  bool is_reached() const;
 
   // Only once reached.
   Clock::time_point time() const { return time_; }
@@ -35,6 +37,7 @@ class Marker {
 
   ThreadPool* pool_ = nullptr;
   Ticket ticket_;
+  WorkId work_ = 0;
   std::mutex mutex_;
   std::atomic<bool> is_reached_ = false;
   Clock::time_point time_;
@@ -57,7 +60,8 @@ class Stream final : public std::enable_shared_from_this<Stream>, private Thread
   // Keeps `resource` alive until the work that is queued now has run.
   void retain(std::shared_ptr<void> resource);
 
-  bool is_idle() const { return finished_ == submitted_; }
+  // For the host, as Marker::is_reached.
+  bool is_idle() const;
 
   // Blocks until the work that is queued now has run, and helps with it.
   void drain(Deadline deadline = {});
@@ -72,6 +76,7 @@ class Stream final : public std::enable_shared_from_this<Stream>, private Thread
     std::shared_ptr<Marker> awaited;
     std::shared_ptr<Marker> reached;
     std::shared_ptr<void> resource;
+    WorkId id = 0;
   };
 
   void push(Step step);
@@ -86,6 +91,7 @@ class Stream final : public std::enable_shared_from_this<Stream>, private Thread
   std::optional<Error> failure_;
   std::atomic<uint64_t> submitted_ = 0;
   std::atomic<uint64_t> finished_ = 0;
+  std::atomic<WorkId> latest_work_ = 0;
 };
 
 }  // namespace opwright::device

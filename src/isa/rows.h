@@ -32,7 +32,7 @@ class Rows {
   }
 
   uint64_t bits(uint64_t row, uint64_t column) const {
-    return load_bits(data_, place(row, column), bits_);
+    return exists() ? load_bits(data_, place(row, column), bits_) : 0;
   }
 
   void set_bits(uint64_t row, uint64_t column, uint64_t bits) const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "toolchain/rewriter.h"
 
 namespace opwright::opbuild {
 namespace {
@@ -32,12 +33,14 @@ const KernelSurvey::Kernel& find_kernel(const ow_operator_def& op, const KernelS
        op.name, source.string(), wanted);
 }
 
-void check_parameters(const ow_operator_def& op, const KernelSurvey::Kernel& kernel) {
+void check_parameters(const ow_operator_def& op, const KernelSurvey& survey,
+                      const KernelSurvey::Kernel& kernel) {
   std::vector<std::string> names;
   for (const auto& input : std::span(op.inputs, op.input_count)) names.emplace_back(input.name);
   for (const auto& output : std::span(op.outputs, op.output_count)) names.emplace_back(output.name);
   // One that needs no tiling data may leave off the last ones.
-  if (kernel.parameters >= names.size() && kernel.parameters <= names.size() + 2) return;
+  const size_t fewest = names.size() + (survey.reads_tiling_at.empty() ? 0 : 2);
+  if (kernel.parameters >= fewest && kernel.parameters <= names.size() + 2) return;
   fail(OW_INVALID_ARGUMENT,
        "{}: the kernel has {} parameters, but {} passes {}: {}, workspace, tiling", kernel.location,
        kernel.parameters, op.name, names.size() + 2, fmt::format("{}", fmt::join(names, ", ")));
@@ -75,7 +78,7 @@ struct OpwrightCaller {{
 extern "C" const ow_kernel {} =
     ::opwright::templates::TemplateKernel<opwright_declared, opwright_selected, OpwrightCaller>::kKernel;
 )",
-      kernel.name, kKernelSymbol);
+      kernel.name + toolchain::kOperatorKernelSuffix, kKernelSymbol);
 }
 
 std::string plain_entry(const KernelSurvey::Kernel& kernel, const KernelSurvey& survey,
@@ -91,7 +94,7 @@ std::string plain_entry(const KernelSurvey::Kernel& kernel, const KernelSurvey& 
 static const uint64_t opwright_keys[] = {{{}0}};
 extern "C" const ow_kernel {} = {{&opwright_launch, opwright_keys, {}}};
 )",
-      kernel.name,
+      kernel.name + toolchain::kOperatorKernelSuffix,
       task_type == survey.task_types.end()
           ? "-1"
           : fmt::format("::opwright::ascendc::block_shape_of({})", task_type->second),
@@ -128,14 +131,15 @@ std::vector<std::optional<uint64_t>> keys_to_build(const ow_operator_def& op,
 KernelEntry write_kernel_entry(const ow_operator_def& op, const KernelSurvey& survey,
                                std::optional<uint64_t> key, const fs::path& source) {
   const KernelSurvey::Kernel& kernel = find_kernel(op, survey, source);
-  check_parameters(op, kernel);
+  check_parameters(op, survey, kernel);
   if (kernel.is_template && !survey.selects_templates) {
     fail(OW_INVALID_ARGUMENT,
          "{}: the kernel is a template, so its source must include ASCENDC_TPL_ARGS_DECL and "
          "ASCENDC_TPL_SEL",
          kernel.location);
   }
-  const std::string constant_key = key ? fmt::format("#define TILING_KEY_VAR {}UL\n", *key) : "";
+  std::string constant_key = key ? fmt::format("#define TILING_KEY_VAR {}UL\n", *key) : "";
+  if (survey.has_computed_key) constant_key = "#define OPWRIGHT_KEYS_ARE_COMPUTED\n";
   return {constant_key + "#include <opwright_ascendc/operator_kernel.h>\n" +
               tiling_definitions(op, survey, key),
           kernel.is_template ? template_entry(kernel) : plain_entry(kernel, survey, key)};

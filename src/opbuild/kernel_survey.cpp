@@ -51,7 +51,7 @@ class Surveyor {
         survey_.reads_tiling_at = tokens_.location(i);
       if (token == "opwright_selected") survey_.selects_templates = true;
     }
-    if (has_unknown_key_) survey_.keys.clear();
+    if (survey_.has_computed_key) survey_.keys.clear();
     survey_.needs_constant_key |= !survey_.task_types.empty() || names_key_variable(tokens_);
     return std::move(survey_);
   }
@@ -68,7 +68,7 @@ class Surveyor {
   void note_key(size_t open) {
     const auto key = number_in(tokens_, open + 1, tokens_.closing(open));
     if (key) survey_.keys.insert(*key);
-    has_unknown_key_ |= !key;
+    survey_.has_computed_key |= !key;
     survey_.needs_constant_key |= open < constant_until_;
   }
 
@@ -89,7 +89,6 @@ class Surveyor {
   toolchain::Scopes scopes_{tokens_};
   KernelSurvey survey_;
   size_t constant_until_ = 0;
-  bool has_unknown_key_ = false;
 };
 
 }  // namespace

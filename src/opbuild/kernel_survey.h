@@ -21,6 +21,7 @@ struct KernelSurvey {
   // Those of TILING_KEY_IS. Empty also where one is not a plain number.
   std::set<uint64_t> keys;
   std::map<uint64_t, std::string> task_types;  // of KERNEL_TASK_TYPE
+  bool has_computed_key = false;
   bool needs_constant_key = false;
   std::string tiling_type;      // of REGISTER_TILING_DEFAULT
   std::string reads_tiling_at;  // the first GET_TILING_DATA

@@ -27,6 +27,8 @@ std::string trimmed(const std::string& text) {
 
 // It goes into code.
 std::string name_in(const Json& object, const char* key, const std::string& owner) {
+  if (!member(object, key, owner).is_string())
+    fail(OW_INVALID_ARGUMENT, "the \"{}\" of {} is no text", key, owner);
   std::string name = trimmed(member(object, key, owner));
   if (!is_identifier(name))
     fail(OW_INVALID_ARGUMENT, "the name '{}' may hold only letters, digits and _", name);
@@ -102,7 +104,7 @@ std::string declare_attribute(const Json& attribute, const std::string& owner) {
   std::string value;
   if (call == "String" && given.is_string()) {
     value = given.dump();
-  } else if (!given.is_null() && given != "") {
+  } else if (!given.is_null() && given != Json("")) {
     value = literal_of(given, name);
   }
   return fmt::format("    this->Attr(\"{}\").AttrType({}).{}({});\n", name,
@@ -113,8 +115,10 @@ OperatorSketch read_operator(const Json& op) {
   OperatorSketch sketch{name_in(op, "op", "an operator")};
   std::set<std::string> parameters = {"workspace", "tiling"};
   for (const auto& [key, side] : {std::pair("input_desc", "Input"), {"output_desc", "Output"}}) {
+    std::set<std::string> names;
     for (const Json& port : op.value(key, Json::array())) {
       std::string name = name_in(port, "name", fmt::format("an entry of {}", key));
+      if (!names.insert(name).second) fail(OW_INVALID_ARGUMENT, "{} lists {} twice", key, name);
       sketch.declarations += declare_port(side, name, port);
       while (!parameters.insert(name).second) name += "_ref";
       sketch.kernel_parameters += fmt::format("GM_ADDR {}, ", name);

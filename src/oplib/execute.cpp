@@ -5,6 +5,7 @@
 #include "aicore/launch.h"
 #include "base/error.h"
 #include "base/tensor.h"
+#include "device/observer.h"
 #include "oplib/kernel_arguments.h"
 
 namespace opwright::oplib {
@@ -28,6 +29,10 @@ void execute(const ir::OpDef& op, const ow_call& call, const Tiling& tiling, voi
   auto* system = tiling.workspace_bytes > 0 ? static_cast<unsigned char*>(workspace) : nullptr;
   KernelArguments arguments(
       op, call, system != nullptr ? system + OW_SYSTEM_WORKSPACE_BYTES : nullptr, tiling.data);
+  if (device::current_observer != nullptr && system != nullptr) {
+    device::current_observer->on_purpose(
+        system, tiling.workspace_bytes, device::Purpose::kWorkspace, "the workspace of " + op.name);
+  }
   Request request{{arguments.addresses(), system, tiling.key, tiling.blocks, &Request::run_now}};
   tiling.kernel->launch(&request);
   if (request.failure) fail(request.failure->status(), "{}: {}", op.name, request.failure->what());
@@ -38,6 +43,7 @@ void execute(const ir::OpDef& op, const ow_call& call, const Tiling& tiling, voi
 
 void run(const Operator& op, const ow_call& call) {
   const Tiling tiling = tile(op, call, MissingAxes::kRefusedIfUsed);
+  const device::WorkScope scope;
   if (tiling.workspace_bytes == 0) return execute(*op.definition, call, tiling, nullptr);
   const device::PooledBuffer workspace(tiling.workspace_bytes);
   // As a new allocation would be, so that a result never depends on an earlier call.

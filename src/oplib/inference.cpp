@@ -55,6 +55,25 @@ ow_shape checked_shape(const ir::OpDef& op, const ow_call& call, size_t output, 
   return shape;
 }
 
+// Projects often leave InferDataType as a stub. It counts where the inputs leave a choice.
+void require_wanted_types(const ir::OpDef& op, const ow_call& call, const ir::Signature& chosen,
+                          std::vector<int32_t> wanted) {
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    const size_t port = op.inputs.size() + i;
+    const int32_t asked = wanted[i];
+    if (asked == chosen[port].dtype || call.outputs[i].count > 0) continue;
+    for (const ir::Signature& other : op.signatures) {
+      wanted[i] = other[port].dtype;
+      if (op.signatures[ir::choose_signature(op, call, wanted)][port].dtype == chosen[port].dtype)
+        continue;
+      fail(OW_INVALID_ARGUMENT,
+           "{}: InferDataType makes the output {} {}, which the OpDef does not declare for {}",
+           op.name, op.outputs[i].name, ow_dtype_name(asked), ir::describe(op, call));
+    }
+    wanted[i] = asked;
+  }
+}
+
 }  // namespace
 
 void infer(const ir::OpDef& op, const ow_operator_def& host, const ow_call& call,
@@ -78,6 +97,7 @@ void infer(const ir::OpDef& op, const ow_operator_def& host, const ow_call& call
     std::vector<int32_t> wanted(op.outputs.size());
     for (size_t i = 0; i < wanted.size(); ++i) wanted[i] = inferred.output(i).dtype;
     signature = &op.signatures[ir::choose_signature(op, call, wanted)];
+    require_wanted_types(op, call, *signature, wanted);
   }
 
   for (size_t i = 0; i < op.outputs.size(); ++i) {

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/tensor.h"
 #include "device/memory.h"
+#include "device/observer.h"
 
 namespace opwright::oplib {
 namespace {
@@ -34,7 +35,8 @@ KernelArguments::KernelArguments(const ir::OpDef& op, const ow_call& call, void*
 // A list has the layout that ListTensorDesc reads.
 void* KernelArguments::place_port(size_t port) {
   const std::span<const ow_tensor> tensors = span_of(op_.tensors(call_, port));
-  if (op_.port(port).arity != OW_LIST) return tensors.empty() ? nullptr : place(tensors[0], port);
+  if (op_.port(port).arity != OW_LIST)
+    return tensors.empty() ? nullptr : place_announced(tensors[0], port);
   std::vector<uint64_t> words(1);
   for (const ow_tensor& tensor : tensors) {
     const auto dims = stored_dims_of(tensor);
@@ -44,9 +46,22 @@ void* KernelArguments::place_port(size_t port) {
   }
   words[0] = words.size() * sizeof(uint64_t);
   for (const ow_tensor& tensor : tensors)
-    words.push_back(reinterpret_cast<uintptr_t>(place(tensor, port)));
+    words.push_back(reinterpret_cast<uintptr_t>(place_announced(tensor, port)));
   return place_bytes(
       {reinterpret_cast<const unsigned char*>(words.data()), words.size() * sizeof(uint64_t)});
+}
+
+void* KernelArguments::place_announced(const ow_tensor& tensor, size_t port) {
+  void* address = place(tensor, port);
+  if (device::current_observer == nullptr) return address;
+  const bool is_output = port >= op_.inputs.size();
+  device::current_observer->on_purpose(
+      address, bytes_of(tensor), device::Purpose::kOperand,
+      fmt::format("the {} {} of {}", is_output ? "output" : "input", op_.port(port).name,
+                  op_.name));
+  if (is_output && (tensor.flags & OW_TENSOR_ON_HOST) != 0)
+    host_outputs_.emplace_back(address, bytes_of(tensor));
+  return address;
 }
 
 void* KernelArguments::place(const ow_tensor& tensor, size_t port) {
@@ -59,7 +74,10 @@ void* KernelArguments::place(const ow_tensor& tensor, size_t port) {
   const bool is_on_device = !is_on_host || (bytes >= kWorthBorrowingBytes &&
                                             device::find_allocation(tensor.data).has_value());
   if (is_on_device && is_dense(tensor)) {
-    if (starts_at_zero) std::memset(tensor.data, 0, bytes);
+    if (starts_at_zero) {
+      std::memset(tensor.data, 0, bytes);
+      device::announce_copy("the clearing of an output", tensor.data, nullptr, bytes);
+    }
     return tensor.data;
   }
   if (!is_on_host && op_.port(port).has(OW_PORT_ANY_STRIDES)) return tensor.data;
@@ -80,8 +98,8 @@ void* KernelArguments::place(const ow_tensor& tensor, size_t port) {
 
 // An operator with no outputs surely writes its inputs, and may overrun them.
 bool KernelArguments::borrow(const ow_tensor& tensor, size_t bytes) {
-  if (bytes < kWorthBorrowingBytes || op_.outputs.empty() || !is_dense(tensor) ||
-      !device::has_readable_slack(tensor.data, bytes)) {
+  if (bytes < kWorthBorrowingBytes || device::current_observer != nullptr || op_.outputs.empty() ||
+      !is_dense(tensor) || !device::has_readable_slack(tensor.data, bytes)) {
     return false;
   }
   if ((tensor.flags & OW_TENSOR_READ_ONLY) == 0) loans_.emplace_back(tensor.data, bytes);
@@ -96,6 +114,8 @@ void* KernelArguments::place_bytes(std::span<const unsigned char> bytes) {
 
 // Kernels also write inputs. All are compared first, as tensors may overlap.
 void KernelArguments::write_back() {
+  for (const auto& [address, bytes] : host_outputs_)
+    device::announce_copy("the caller", nullptr, address, bytes);
   for (Copy& copy : copies_) {
     copy.has_changed = copy.has_changed || !has_values(*copy.tensor, copy.buffer.data());
     if (copy.has_changed && (copy.tensor->flags & OW_TENSOR_READ_ONLY) != 0) {

@@ -31,6 +31,7 @@ class KernelArguments {
   };
 
   void* place_port(size_t port);
+  void* place_announced(const ow_tensor& tensor, size_t port);
   void* place(const ow_tensor& tensor, size_t port);
   void* place_bytes(std::span<const unsigned char> bytes);
   bool borrow(const ow_tensor& tensor, size_t bytes);
@@ -39,6 +40,7 @@ class KernelArguments {
   const ow_call& call_;
   std::vector<void*> addresses_;
   std::vector<Copy> copies_;
+  std::vector<std::pair<void*, size_t>> host_outputs_;  // only under an observer
   std::vector<device::PooledBuffer> buffers_;
   std::list<device::Loan> loans_;
 };

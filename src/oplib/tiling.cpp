@@ -3,11 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/pages.h"
 #include "base/tensor.h"
 #include "ir/check_call.h"
 #include "ir/describe.h"
@@ -18,13 +18,17 @@ namespace {
 
 constexpr const char* kRole = "the tiling function";
 constexpr size_t kTilingCapacity = size_t{32} * 1024;
+constexpr size_t kMostWorkspace = size_t{1} << 40;
+constexpr uint64_t kUndeclaredKey = ~uint64_t{0};
 constexpr uint32_t kMaxBlocks = 65535;
 
 // Projects leave fields unset, and expect zeros in them.
 class TilingBuffer {
  public:
   explicit TilingBuffer(ow_host_buffer& buffer) : buffer_(buffer) {
-    thread_local std::vector<unsigned char> memory(kTilingCapacity);
+    // A function that writes first and sets the size later must do no harm meanwhile.
+    constexpr size_t kSlack = size_t{64} << 20;
+    thread_local const Pages memory(kTilingCapacity + kSlack);
     buffer = {kTilingCapacity, 0, memory.data()};
   }
   TilingBuffer(const TilingBuffer&) = delete;
@@ -52,8 +56,13 @@ Tiling run_function(const ow_operator_def& host, HostCall& call) {
   ow_host_call& context = call.context();
   const TilingBuffer buffer(context.tiling);
   call.invoke(host.tile, host.state, kRole);
-  size_t workspace =
-      std::accumulate(context.workspaces, context.workspaces + context.workspace_count, size_t{0});
+  size_t workspace = 0;
+  for (const size_t bytes : std::span(context.workspaces, context.workspace_count)) {
+    if (bytes > kMostWorkspace)
+      fail(OW_INVALID_ARGUMENT, "{}: the tiling function asks for a workspace of {} bytes",
+           context.name, static_cast<int64_t>(bytes));
+    workspace += bytes;
+  }
   // The function has forgotten the system's part.
   if (workspace > 0 && workspace < OW_SYSTEM_WORKSPACE_BYTES)
     workspace += OW_SYSTEM_WORKSPACE_BYTES;
@@ -77,6 +86,12 @@ const ow_kernel* kernel_for(const Operator& op, size_t signature, uint64_t key) 
   }
   const ir::OpDef& definition = *op.definition;
   const std::string types = ir::describe(definition, definition.signatures[signature]);
+  if (key == kUndeclaredKey) {
+    fail(OW_INVALID_ARGUMENT,
+         "{}: GET_TPL_TILING_KEY was given a value that ASCENDC_TPL_ARGS_DECL does not declare, so "
+         "there is no kernel",
+         definition.name);
+  }
   std::set<uint64_t> keys;
   for (const ow_kernel* kernel : op.kernels[signature])
     keys.insert(kernel->keys, kernel->keys + kernel->key_count);

@@ -65,6 +65,8 @@ fs::path build_with_cmake(const Compiler& compiler, const Toolkit& toolkit,
     fail(OW_INVALID_ARGUMENT, "{} is a CMake project, and cmake was not found",
          request.target.string());
   }
+  if (!request.has_auto_sync)
+    fail(OW_INVALID_ARGUMENT, "a CMake project sets --cce-auto-sync in its own files");
   const std::string flags = as_response_file(request.preprocessor_flags());
   const std::string soc = request.soc.empty() ? "Ascend910B1" : request.soc;
   const std::string key =

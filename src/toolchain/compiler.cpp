@@ -9,6 +9,9 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "report/journal.h"
+#include "toolchain/cache.h"
+#include "toolchain/checked_build.h"
 #include "toolchain/core_variants.h"
 #include "toolchain/diagnostics.h"
 #include "toolchain/preprocess.h"
@@ -72,10 +75,19 @@ Compiler::Compiler(Installation installation, const Command& program)
     : installation_(std::move(installation)),
       program_(program.empty() || is_stand_in(program[0]) ? choose_program() : program),
       version_(run_captured(program_ + Command{"--version"}).output),
-      is_clang_(version_.find("clang") != std::string::npos) {}
+      is_clang_(version_.find("clang") != std::string::npos) {
+  if (!report::Journal::of_this_process()) return;
+  const auto clang = find_checking_compiler();
+  if (!clang) return;
+  Compiler checking = *this;
+  checking.program_ = {clang->string()};
+  checking.version_ = run_captured({clang->string(), "--version"}).output;
+  checking.is_clang_ = checking.is_checking_ = true;
+  checking_ = std::make_shared<const Compiler>(std::move(checking));
+}
 
 std::string Compiler::identity() const {
-  std::string text = version_ + OPWRIGHT_VERSION;
+  std::string text = version_ + OPWRIGHT_VERSION + (checking_ ? checking_->identity() : "");
   for (const std::string& word : program_) text += word + '\0';
   return text;
 }
@@ -106,6 +118,7 @@ Command Compiler::code_flags(const Source& source, const CompileFlags& flags) co
       all.push_back(flag);
   }
   all.emplace_back("-Wno-narrowing");
+  if (is_checking_) return all + checked_build_flags();
   // clang is silent about these inside macros, which it no longer sees.
   if (is_clang_)
     return all + Command{"-Wno-parentheses-equality", "-Wno-self-assign",
@@ -115,6 +128,8 @@ Command Compiler::code_flags(const Source& source, const CompileFlags& flags) co
 }
 
 void Compiler::finish(const Outcome& outcome, const std::string& failure) const {
+  if (is_checking_ && outcome.status != 0)
+    fail(OW_INVALID_ARGUMENT, "{} with clang:\n{}", failure, outcome.errors);
   if (outcome.status != 0) {
     const std::string unsupported = read_file(installation_.compat_directory() / "unsupported.txt");
     if (const auto explanation = explain_unsupported(outcome.errors, unsupported)) {
@@ -163,9 +178,11 @@ std::string Compiler::preprocess(const Source& source, const CompileFlags& flags
 Translation Compiler::translate(const Source& source, const CompileFlags& flags) const {
   Translation translation{source, {.text = preprocess(source, flags)}, code_flags(source, flags)};
   if (source.language != Language::kAscendC) return translation;
-  RewriteOptions options{.adds_entry_points = !flags.launch_header_directory.empty()};
+  RewriteOptions options{.adds_entry_points = !flags.launch_header_directory.empty(),
+                         .has_auto_sync = flags.has_auto_sync,
+                         .watches_integers = is_checking_};
   if (!flags.launch_function.empty()) options.launch_function = flags.launch_function;
-  options.drops_launches = !flags.launch_function.empty();
+  options.is_operator = !flags.launch_function.empty();
   if (is_clang_)
     options.constant_initialisation = "__attribute__((require_constant_initialization))";
   if (options.adds_entry_points && has_flag(flags.preprocessor, "HAVE_WORKSPACE")) {
@@ -175,10 +192,52 @@ Translation Compiler::translate(const Source& source, const CompileFlags& flags)
   for (const EntryPoint& entry : translation.code.entry_points) {
     update_file(fs::path(flags.launch_header_directory) / entry.header_name(), entry.header());
   }
+  if (!checking_ || std::ranges::any_of(translation.flags, stops_before_object)) return translation;
+  try {
+    translation.checked =
+        std::make_shared<const Translation>(checking_->translate_checked(source, flags));
+  } catch (const Error& error) {
+    write_log(OW_LOG_WARNING, error.what());
+  }
   return translation;
 }
 
+Translation Compiler::translate_checked(const Source& source, CompileFlags flags) const {
+  Command kept = {"-D", "OPWRIGHT_CHECKED_BUILD"};
+  // The project's own compiler has written the dependencies.
+  for (auto flag = flags.preprocessor.begin(); flag != flags.preprocessor.end(); ++flag) {
+    if (is_one_of(*flag, {"-MF", "-MT", "-MQ"})) {
+      ++flag;
+    } else if (!is_one_of(*flag, {"-MD", "-MMD", "-MP"})) {
+      kept.push_back(*flag);
+    }
+  }
+  flags.preprocessor = kept;
+  return translate(source, flags);
+}
+
+bool Compiler::compile_checked(const Translation& translation, const fs::path& object) const {
+  try {
+    const auto fill = [&](const fs::path& entry) {
+      compile(translation, entry / "code.o");
+      rename_integer_handlers(entry / "code.o");
+    };
+    write_file(object, read_file(cached_directory("builds", key_of(translation), fill) / "code.o"));
+    return true;
+  } catch (const Error& error) {
+    write_log(OW_LOG_WARNING, error.what());
+    return false;
+  }
+}
+
+std::string Compiler::key_of(const Translation& translation) const {
+  std::string key = identity() + translation.code.text;
+  for (const std::string& flag : translation.flags) key += '\0' + flag;
+  return translation.checked ? key + translation.checked->code.text : key;
+}
+
 void Compiler::compile(const Translation& translation, const fs::path& object) const {
+  if (translation.checked && checking_->compile_checked(*translation.checked, object)) return;
   log(OW_LOG_INFO, "compiling {}", translation.source.path);
   const auto variants = CoreVariants::split(translation.code.text);
   const bool makes_object =

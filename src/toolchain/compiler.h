@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "toolchain/compiler_arguments.h"
@@ -14,6 +15,8 @@ struct Translation {
   Source source;
   Rewritten code;
   Command flags;
+  // Under a check: the same for the checking compiler, whose object is preferred.
+  std::shared_ptr<const Translation> checked;
 };
 
 // Drives g++ or clang++. Its diagnostics go to standard error, and a step that fails throws.
@@ -25,6 +28,8 @@ class Compiler {
   const Command& program() const { return program_; }
   // Changes when the compiler does.
   std::string identity() const;
+  // All that an object depends on.
+  std::string key_of(const Translation& translation) const;
 
   // Gives both variants of a source that tells the kinds of core apart: see core_variants.h.
   std::string preprocess(const Source& source, const CompileFlags& flags) const;
@@ -34,6 +39,9 @@ class Compiler {
   void link(const Command& arguments, const fs::path& output) const;
 
  private:
+  Translation translate_checked(const Source& source, CompileFlags flags) const;
+  // Returns false if the checking compiler refuses the source.
+  bool compile_checked(const Translation& translation, const fs::path& object) const;
   Command understood(Command flags) const;
   Command code_flags(const Source& source, const CompileFlags& flags) const;
   void compile_text(const Translation& translation, std::string_view text,
@@ -44,6 +52,8 @@ class Compiler {
   Command program_;
   std::string version_;
   bool is_clang_;
+  bool is_checking_ = false;
+  std::shared_ptr<const Compiler> checking_;
 };
 
 }  // namespace opwright::toolchain

@@ -130,6 +130,11 @@ class Parser {
       if (built_for.empty() || !chip->starts_with("dav-")) built_for = *chip;
       return true;
     }
+    if (constexpr std::string_view kAutoSync = "--cce-auto-sync"; current_.starts_with(kAutoSync)) {
+      const std::string_view value = std::string_view(current_).substr(kAutoSync.size());
+      if (value.empty() || value[0] == '=')
+        result_.flags.has_auto_sync = !is_one_of(value, {"=off", "=false", "=0"});
+    }
     if (current_ == "--cce-build-static-lib") result_.goal = Goal::kArchive;
     if (current_ == "-mllvm") take();
     return current_ == "-mllvm" || starts_with_any(current_, {"--cce-", "--npu-", "--asc-",

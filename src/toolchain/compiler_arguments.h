@@ -22,6 +22,7 @@ struct CompileFlags {
   std::string built_for;                // a SoC or an architecture
   std::string launch_header_directory;  // empty where no entry points are wanted
   std::string launch_function;          // empty for the rewriter's own
+  bool has_auto_sync = true;
 };
 
 struct CompilerArguments {

@@ -1,5 +1,7 @@
 #include "toolchain/private_symbols.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -35,7 +37,8 @@ void make_device_symbols_private(const fs::path& object,
   if (device_names.empty()) return;
   Renames renames;
   for (const auto& [symbol, is_shared] : defined_symbols(object)) {
-    if (is_shared && belongs_to(symbol, device_names)) renames[symbol] = symbol + "." + suffix;
+    if (is_shared && belongs_to(symbol, device_names))
+      renames[symbol] = fmt::format("{}.{}", symbol, suffix);
   }
   if (!renames.empty()) rename_symbols(object, renames, object);
 }

@@ -18,7 +18,9 @@ fs::path build_sources(const Compiler& compiler, const Toolkit& toolkit,
     fail(OW_INVALID_ARGUMENT, "{} has no CMakeLists.txt, and no .asc or .cpp file",
          request.target.string());
 
-  CompileFlags flags{.preprocessor = request.preprocessor_flags(), .common = {"-O2", "-g"}};
+  CompileFlags flags{.preprocessor = request.preprocessor_flags(),
+                     .common = {"-O2", "-g"},
+                     .has_auto_sync = request.has_auto_sync};
   std::set<fs::path> folders = {is_folder ? request.target : request.target.parent_path()};
   for (const fs::path& path : paths) folders.insert(path.parent_path());
   for (const fs::path& folder : folders)
@@ -42,10 +44,8 @@ fs::path build_sources(const Compiler& compiler, const Toolkit& toolkit,
 }  // namespace
 
 fs::path cached_object(const Compiler& compiler, const Translation& translation) {
-  std::string key = compiler.identity() + translation.code.text;
-  for (const std::string& flag : translation.flags) key += '\0' + flag;
   const auto fill = [&](const fs::path& entry) { compiler.compile(translation, entry / "code.o"); };
-  return cached_directory("builds", key, fill) / "code.o";
+  return cached_directory("builds", compiler.key_of(translation), fill) / "code.o";
 }
 
 Command BuildRequest::preprocessor_flags() const {

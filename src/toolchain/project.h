@@ -15,6 +15,7 @@ struct BuildRequest {
   std::vector<std::string> include_directories;
   std::string soc;
   std::string program;  // which of a CMake project's executables
+  bool has_auto_sync = true;
 
   Command preprocessor_flags() const;
 };

@@ -13,6 +13,7 @@
 #include "toolchain/scopes.h"
 #include "toolchain/shared_state.h"
 #include "toolchain/text.h"
+#include "toolchain/watched_casts.h"
 
 namespace opwright::toolchain {
 namespace {
@@ -89,7 +90,7 @@ class Rewriter {
           tokens_[close] == "(" || tokens_[close] == "[" || tokens_[close] == "{";
       close = (is_bracket ? tokens_.closing(close) : close) + 1;
     }
-    if (options_.drops_launches) {
+    if (options_.is_operator) {
       size_t start = open;
       while (start > 0 && !is_one_of(tokens_[start - 1].text, {";", "{", "}", ")", "else"}))
         --start;
@@ -152,6 +153,7 @@ class Rewriter {
         edits_[i] = " ::AscendC::printf";
       if (tokens_[i] == "if" && tokens_[i + 1] == "constexpr" && asks_core_type(i + 2))
         blank(i + 1, i + 2);
+      if (options_.watches_integers) edits_.merge(watch_cast(tokens_, i));
     }
   }
 
@@ -168,6 +170,8 @@ class Rewriter {
       fail(OW_INVALID_ARGUMENT, "{}: __global__ must be part of a function's declaration",
            tokens_.location(keyword));
     blank(keyword, keyword + 1);
+    if (options_.is_operator)
+      edits_[kernel->name] = std::string(tokens_[kernel->name].text) + kOperatorKernelSuffix;
     if (kernel->parameters.empty()) blank(kernel->open + 1, kernel->close);
     edits_[kernel->open] = launch_parameters(*kernel);
     if (!kernel->body) return;
@@ -185,7 +189,7 @@ class Rewriter {
       twins_->cube_kernels[name].has_cube_work |= usage.has_cube_work;
       return make_cube_body(*kernel, close);
     }
-    std::string setup = workspace_setup(*kernel);
+    std::string setup = build_announcement() + workspace_setup(*kernel);
     if (twins_ != nullptr && twins_->cube_kernels.contains(name)) {
       usage.has_cube_work |= twins_->cube_kernels[name].has_cube_work;
       prefixes_[kernel->start] = cube_body_head(*kernel) + "; ";
@@ -291,6 +295,13 @@ class Rewriter {
            "Put the condition inside its body",
            name);
     }
+  }
+
+  std::string build_announcement() const {
+    if (options_.has_auto_sync && !options_.watches_integers) return {};
+    return fmt::format("if (ow_observed != 0) ow_announce_build({} | {}); ",
+                       options_.has_auto_sync ? "0" : "OW_NO_AUTO_SYNC",
+                       options_.watches_integers ? "OW_WATCHES_INTEGERS" : "0");
   }
 
   std::string workspace_setup(const Declarator& kernel) const {

@@ -20,6 +20,8 @@
 
 namespace opwright::toolchain {
 
+inline constexpr const char* kOperatorKernelSuffix = "_opwright";
+
 struct RewriteOptions {
   // Adds aclrtlaunch_<kernel> and the entry for aclrtBinaryGetFunction.
   bool adds_entry_points = false;
@@ -29,7 +31,11 @@ struct RewriteOptions {
   // What a kernel's host function calls, with the arguments of opwright::launch.
   std::string launch_function = "::opwright::launch";
   // An operator's source may hold a launch that nothing calls, and that no longer fits its kernel.
-  bool drops_launches = false;
+  // Those go. Its kernels get kOperatorKernelSuffix, since sqrt and abs are common names for them.
+  bool is_operator = false;
+  // These two are told to an observer.
+  bool has_auto_sync = true;
+  bool watches_integers = false;
   // How the compiler spells constinit before C++20.
   std::string constant_initialisation = "__constinit";
 };

@@ -108,30 +108,24 @@ TEST_P(DeferredCopies, AreInvisible) {
   });
 }
 
-struct ScalarCounter final : aicore::Observer {
-  virtual ~ScalarCounter() = default;
-  void on_queue_step(const Core& /*core*/, const ow_queue_step& /*step*/) override {}
-  void on_scalar_access(const Core& /*core*/, const ow_span& /*span*/, uint32_t /*bytes*/,
-                        bool /*writes*/) override {
-    ++accesses;
+struct Bystander final : aicore::Observer {
+  virtual ~Bystander() = default;
+  std::unique_ptr<aicore::LaunchObserver> on_launch(const aicore::Launch& /*launch*/) override {
+    return std::make_unique<aicore::LaunchObserver>();
   }
-
-  int accesses = 0;
 };
 
-TEST_P(DeferredCopies, AreOffUnderAnObserverWhoHearsOfScalars) {
-  ScalarCounter counter;
-  aicore::set_observer(&counter);
+TEST_P(DeferredCopies, AreOffUnderAnObserver) {
+  Bystander bystander;
+  aicore::set_observer(&bystander);
   on_core([&] {
     fill(OW_INT32);
     for (int step = 0; step < 20; ++step) {
       copy();
-      touch_scalars();
       ASSERT_TRUE(agree(OW_UINT8));
     }
   });
   aicore::set_observer(nullptr);
-  EXPECT_EQ(counter.accesses, 20);
 }
 
 OW_ON_EVERY_TARGET(DeferredCopies);

@@ -6,6 +6,8 @@ import numpy as np
 import operators
 import pytest
 
+import opwright as ow
+
 X = np.array([1, 2, 3], np.float32)
 
 
@@ -59,6 +61,16 @@ def test_a_stale_launch_beside_the_kernel_is_no_error(workspace):
     assert workspace.build(".").Scaled(X).tolist() == [2, 4, 6]
 
 
+def test_a_kernel_may_be_named_like_a_maths_function_and_compute_its_keys(workspace):
+    for name, text in operators.MOODY.items():
+        computed = text.replace("IS(7)", "IS(3 + 4)").replace("void moody(", "void sqrt(")
+        workspace.write({name: "#include <cmath>\n" + computed})
+    moody = workspace.build(".").Moody
+    assert moody(np.ones(1, np.int32), 7)[0] == 70
+    with pytest.raises(ow.InvalidArgumentError, match="tiling key 2, which has no kernel"):
+        moody(np.ones(1, np.int32), 2)
+
+
 def test_a_library_needs_only_the_core_and_exports_only_its_entry(workspace):
     workspace.write(operators.scaled())
     workspace.build(".")
@@ -90,6 +102,7 @@ def changed(old, new):
         (changed("OP_ADD(Scaled);", ""), "no host source defines an operator"),
         (changed("__global__", ""), "the operator Scaled has no kernel"),
         (changed("GM_ADDR t)", "GM_ADDR t, GM_ADDR)"), "the kernel has 5 parameters"),
+        (changed("GM_ADDR, GM_ADDR t)", "GM_ADDR t)"), "the kernel has 3 parameters"),
         (changed("data.count);", "data.cuont);"), "scaled.cpp did not compile for Scaled(x: "),
         (changed("REGISTER_TILING_DATA_CLASS(Scaled, Data)", ""), "has no type to read"),
         (changed("ge::FORMAT_ND, ", "ge::FORMAT_ND, " * 2), "the OpDef of Scaled"),

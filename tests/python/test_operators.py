@@ -145,6 +145,8 @@ def test_bad_arguments_are_named(ops):
         ({"fault": "crash"}, "the tiling function crashed"),
         ({"fault": "no blocks"}, "the tiling function left blockDim at 0"),
         ({"fault": "large"}, "the tiling data is too large: it has 40000 bytes, and the limit is"),
+        ({"fault": "overrun"}, "the tiling data is too large: it has 100000 bytes"),
+        ({"fault": "workspace"}, "the tiling function asks for a workspace of -16 bytes"),
         ({"key": 2}, "the tiling function chose the tiling key 2, which has no kernel. For x: "),
     ],
 )

@@ -168,6 +168,11 @@ MOODY = project(
       if (fault == "no blocks") context->SetBlockDim(0);
       if (fault == "third axis") context->SetBlockDim(shape.GetDim(2));
       const std::vector<char> table(40000);
+      if (fault == "overrun") {
+        std::memset(context->GetRawTilingData()->GetData(), 1, 100000);
+        context->GetRawTilingData()->SetDataSize(100000);
+      }
+      if (fault == "workspace") context->GetWorkspaceSizes(1)[0] = -16;
       if (fault == "large") context->GetRawTilingData()->Append(table.data(), table.size());""",
 )
 

@@ -114,8 +114,9 @@ void copy_on_chip(const ow_span& dst, const ow_span& src, const AscendC::DataCop
 
 // The chip drops what does not fill a block.
 inline void copy_bytes(const ow_span& dst, const ow_span& src, int64_t bytes) {
-  const auto whole = static_cast<uint32_t>(bytes < UINT32_MAX ? bytes : UINT32_MAX) / 32 * 32;
-  const ow_transfer copy = {"DataCopy", &dst, &src, whole, whole, 0, 1, whole, 0, 0, 0};
+  const auto asked = static_cast<uint32_t>(bytes < UINT32_MAX ? bytes : UINT32_MAX);
+  const uint32_t whole = asked / 32 * 32;
+  const ow_transfer copy = {"DataCopy", &dst, &src, whole, whole, 0, 1, whole, 0, 0, 0, asked % 32};
   ow_copy(&copy);
 }
 

@@ -143,12 +143,13 @@ void mad(Sum* c, const Left* a, const Right* b, uint16_t m, uint16_t k, uint16_t
 #define OW_DRAIN(name, to)                                                                       \
   template <typename Result, typename Sum>                                                       \
   void name(Result* dst, const Sum* src, uint8_t /*stream_id*/, uint16_t columns, uint16_t rows, \
-            uint32_t dst_stride, uint16_t src_stride, uint8_t /*unit_flag*/, uint64_t mode,      \
+            uint32_t dst_stride, uint16_t src_stride, uint8_t unit_flag, uint64_t mode,          \
             uint8_t activation, bool splits, bool is_row_major) {                                \
-    opwright::ascendc::drain<Result, Sum>(                                                       \
-        #name, OW_OPERANDS(to, OW_L0C),                                                          \
-        {columns, rows, dst_stride, src_stride, static_cast<QuantMode_t>(mode), activation,      \
-         splits, is_row_major});                                                                 \
+    AscendC::DataCopyCO12DstParams params(columns, rows, dst_stride, src_stride,                 \
+                                          static_cast<QuantMode_t>(mode), activation, splits,    \
+                                          is_row_major);                                         \
+    params.unitFlag = unit_flag;                                                                 \
+    opwright::ascendc::drain<Result, Sum>(#name, OW_OPERANDS(to, OW_L0C), params);               \
   }
 OW_DRAIN(copy_matrix_cc_to_gm, OW_GLOBAL)
 OW_DRAIN(copy_matrix_cc_to_cbuf, OW_L1)

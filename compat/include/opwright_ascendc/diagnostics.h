@@ -27,10 +27,27 @@ ow_print_argument printable(const T& value) {
 }
 
 template <typename... Args>
-[[noreturn, gnu::cold]] void fail(const char* format, Args... args) {
+[[noreturn, gnu::cold]] void stop(ow_status status, ow_hazard hazard, const char* format,
+                                  Args... args) {
   const ow_print_argument arguments[] = {printable(args)..., {}};
   const ow_text text = {format, arguments, sizeof...(Args)};
-  ow_fail(&text);
+  ow_fail(status, hazard, &text);
+}
+
+template <typename... Args>
+[[noreturn, gnu::cold]] void fail(ow_hazard hazard, const char* format, Args... args) {
+  stop(OW_KERNEL_FAULT, hazard, format, args...);
+}
+
+template <typename... Args>
+[[noreturn, gnu::cold]] void fail(const char* format, Args... args) {
+  fail(OW_HAZARD_INVALID_ARGUMENT, format, args...);
+}
+
+// For what is valid on the chip.
+template <typename... Args>
+[[noreturn, gnu::cold]] void refuse(const char* format, Args... args) {
+  stop(OW_UNSUPPORTED, OW_NO_HAZARD, format, args...);
 }
 
 template <typename... Args>
@@ -66,7 +83,7 @@ constexpr void OpwrightAssert(const char* file, int line, const char* condition,
 
 constexpr void OpwrightAssert() {}
 
-[[noreturn]] inline void Trap() { lowering::fail("the kernel called Trap"); }
+[[noreturn]] inline void Trap() { lowering::fail(OW_NO_HAZARD, "the kernel called Trap"); }
 
 }  // namespace AscendC
 

@@ -142,6 +142,7 @@ void drain(const char* name, const ow_span& dst, const ow_span& src, const ow_sp
   if (src.memory != OW_L0C) fail("%s: the source must be in L0C, at position CO1", name);
   if (dst.memory == OW_UB && ow_has_vector_unit() == 0)
     fail("%s: a cube core cannot reach UB. Go through global memory", name);
+  if (params.unitFlag != 0 && ow_observed != 0) ow_announce_order(OW_PIPE_M, OW_PIPE_FIX);
   const uint32_t width = params.isChannelSplit && sizeof(Result) == 4 ? 8 : kResultColumns<Result>;
   const uint64_t strip_stride = uint64_t{params.dstStride} * kFractalColumns<Result>;
   for (uint64_t i = 0; i < (is_row_major ? params.ndNum : 1); ++i) {
@@ -174,7 +175,7 @@ template <typename Result, typename Sum>
 void drain(const char* name, const ow_span& dst, const ow_span& src,
            const AscendC::DataCopyCO12DstParams& params) {
   if (params.reluPre > 1)
-    fail("%s: opwright does not support reluPre %u yet", name, params.reluPre);
+    refuse("%s: opwright does not support reluPre %u yet", name, params.reluPre);
   const ow_cube_registers& registers = *ow_cube();
   const auto field = [&](int place) { return static_cast<uint16_t>(registers.matrices >> place); };
   if (params.nz2ndEn && registers.matrices == 0 && ow_has_cube_unit() != 0)
@@ -183,6 +184,7 @@ void drain(const char* name, const ow_span& dst, const ow_span& src,
                                   params.reluPre != 0, params.quantPre, registers.scale, field(0),
                                   field(16), field(32));
   full.isChannelSplit = params.channelSplit;
+  full.unitFlag = params.unitFlag;
   const bool has_scales = registers.scales.memory != OW_NO_MEMORY;
   drain<Result, Sum>(name, dst, src, has_scales ? &registers.scales : nullptr, full,
                      params.nz2ndEn);

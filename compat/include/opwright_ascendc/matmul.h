@@ -89,7 +89,7 @@ class MatmulObject : public MatmulEngine {
                     bool adds_to_last = false, uint8_t atomic = 0) {
     static_assert(kIsClient,
                   "IterateBatch: opwright supports it on the vector cores' Matmul only.");
-    if (adds_to_last) fail("IterateBatch: opwright does not support partial sums of batches yet");
+    if (adds_to_last) refuse("IterateBatch: opwright does not support partial sums of batches yet");
     iterate_batch(dst.span(), {of_a, of_b, is_sequential, stride_a, stride_b, stride_c}, atomic);
   }
 

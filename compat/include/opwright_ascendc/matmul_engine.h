@@ -213,7 +213,7 @@ class MatmulEngine {
            batches.of_a, batches.of_b);
     }
     if (copies_in() || callbacks_.copy_out != nullptr)
-      fail("%s: opwright does not support callbacks in batches yet", kName);
+      refuse("%s: opwright does not support callbacks in batches yet", kName);
     const ow_product whole = problem_.product(kName);
     const TCubeTiling& t = problem_.tiling;
     MatmulOperand c = problem_.c;

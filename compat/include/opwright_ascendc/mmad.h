@@ -34,7 +34,7 @@ struct MmadParams {
   bool enSsparse = false;
   bool enWinogradA = false;
   bool enWinogradB = false;
-  uint8_t unitFlag = 0;  // orders Mmad and Fixpipe, which here run in order anyway
+  uint8_t unitFlag = 0;  // orders Mmad and Fixpipe
   bool kDirectionAlign = false;
   bool cmatrixSource = false;
   bool cmatrixInitVal = true;
@@ -95,6 +95,7 @@ void mmad(const char* name, const ow_span& dst, const ow_span& a, const ow_span&
       params.n,
       params.k};
   const ow_matrix sums = nz_matrix(dst, kTypeOf<Sum>, 16, whole_fractal_rows(params.m) * 16);
+  if (params.unitFlag != 0 && ow_observed != 0) ow_announce_order(OW_PIPE_FIX, OW_PIPE_M);
   ow_mmad(&product, &sums, bias == nullptr && (params.isBias || !params.cmatrixInitVal));
 }
 

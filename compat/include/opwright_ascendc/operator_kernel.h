@@ -20,7 +20,11 @@
 #ifndef TILING_KEY_VAR
 #define TILING_KEY_VAR (ow_core()->tiling_key)
 #endif
+#ifdef OPWRIGHT_KEYS_ARE_COMPUTED
+#define TILING_KEY_IS(key) ::opwright::ascendc::try_tiling_key(key)
+#else
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == static_cast<uint64_t>(key))
+#endif
 #define KERNEL_TASK_TYPE(key, type) static_assert(true)
 #define REGISTER_TILING_DEFAULT(...) static_assert(true)
 #define GET_TILING_DATA(name, tiling) \
@@ -33,6 +37,8 @@
 
 #define GET_TILING_DATA_WITH_STRUCT(Type, name, tiling) \
   [[maybe_unused]] Type name = ::opwright::ascendc::read_tiling<Type>(tiling);
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, tiling) \
+  [[maybe_unused]] const Type* name = reinterpret_cast<const Type*>(tiling);
 #define GET_TILING_DATA_MEMBER(Type, member, name, tiling)                                      \
   [[maybe_unused]] auto opwright_whole_##name = ::opwright::ascendc::read_tiling<Type>(tiling); \
   [[maybe_unused]] auto& name = opwright_whole_##name.member;
@@ -44,6 +50,26 @@ Data read_tiling(const void* tiling) {
   Data data;
   __builtin_memcpy(static_cast<void*>(&data), tiling, sizeof data);
   return data;
+}
+
+// Where the builder cannot read the keys, a core notes whether any that it tried was the chosen
+// one.
+enum : uint32_t { kKeyWasTried = 1, kKeyWasFound = 2 };
+
+inline bool try_tiling_key(uint64_t key) {
+  ow_core_info* core = ow_core();
+  core->key_search |= kKeyWasTried | (key == core->tiling_key ? kKeyWasFound : 0U);
+  return key == core->tiling_key;
+}
+
+inline void require_found_key(const ow_core_info& core) {
+  if (core.key_search != kKeyWasTried) return;
+  const ow_print_argument key = {OW_PRINT_UNSIGNED, sizeof core.tiling_key, core.tiling_key};
+  const ow_text text = {
+      "the tiling function chose the tiling key %lu, which has no kernel: no TILING_KEY_IS names "
+      "it",
+      &key, 1};
+  ow_fail(OW_INVALID_ARGUMENT, OW_NO_HAZARD, &text);
 }
 
 // Travels through the kernel's host function in place of a stream.
@@ -62,6 +88,7 @@ void launch_operator(const char* name, uint32_t blocks, ow_block_shape shape, vo
     core->workspace = workspace;
     core->tiling_key = key;
     body();
+    require_found_key(*core);
   };
   const ow_kernel_call call = {name,   &run_kernel_body<decltype(start)>,
                                &start, sizeof start,

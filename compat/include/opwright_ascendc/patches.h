@@ -132,7 +132,7 @@ template <typename T>
 void load_patches(const char* name, const ow_span& dst, const ow_span& src,
                   const AscendC::LoadData3DParamsV2Pro& params) {
   static_assert(sizeof(T) <= 4, "LoadData: it takes types of up to 32 bits only.");
-  if (params.enSmallK) fail("%s: opwright does not support enSmallK yet", name);
+  if (params.enSmallK) refuse("%s: opwright does not support enSmallK yet", name);
   const ow_cube_registers& registers = *ow_cube();
   const uint64_t map = registers.feature_maps[params.fMatrixCtrl ? 1 : 0];
   const auto window = [&](int down, bool is_large) -> ow_window {

@@ -76,6 +76,7 @@ class TBufPool : public lowering::BufferOwner<TBufPool<kPosition, kMaxBuffers>> 
     }
     if (bytes > capacity - used_) {
       lowering::fail(
+          OW_HAZARD_CAPACITY,
           "InitBuffer: the TBufPool overflows: %u more bytes do not fit, as %u of its %u are taken",
           bytes, used_, capacity);
     }
@@ -112,7 +113,8 @@ class TPipe : public lowering::BufferOwner<TPipe> {
   TEventID FetchEventID(HardEvent event) const {
     const unsigned taken = taken_ids_[static_cast<uint8_t>(event)];
     if (taken == UINT8_MAX)
-      lowering::fail("all 8 event ids of this kind are taken, and a ReleaseEventID is missing");
+      lowering::fail(OW_HAZARD_CAPACITY,
+                     "all 8 event ids of this kind are taken, and a ReleaseEventID is missing");
     return static_cast<TEventID>(__builtin_ctz(~taken));
   }
 

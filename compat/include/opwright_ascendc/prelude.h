@@ -12,10 +12,14 @@
 #define __cube__ __opwright_block_shape(OW_BLOCK_CUBE)
 #define __mix__(cubes, vectors) __opwright_block_shape(::opwright::block_shape(cubes, vectors))
 
+#include "opwright/isa/instructions.h"
 #include "opwright/launch.h"
 #include "opwright_ascendc/architecture.h"
 #include "opwright_ascendc/block_shape.h"
 #include "opwright_ascendc/keywords.h"
+#ifdef OPWRIGHT_CHECKED_BUILD
+#include "opwright_ascendc/watched_cast.h"
+#endif
 
 namespace opwright {
 

@@ -5,6 +5,41 @@
 
 namespace opwright::ascendc {
 
+inline void announce_buffers(const ow_span& storage, uint32_t count) {
+  if (__builtin_expect(ow_observed, 0) != 0) ow_announce_buffers(&storage, count);
+}
+
+constexpr AscendC::TPosition on_chip(AscendC::TPosition preferred, AscendC::TPosition other) {
+  return preferred == AscendC::TPosition::GM ? other : preferred;
+}
+
+// The pipe that fills a position, and the one that drains it.
+constexpr ow_pipe pipe_into(AscendC::TPosition position) {
+  const ow_memory memory = memory_of(position);
+  if (memory == OW_L0C) return OW_PIPE_M;
+  if (memory == OW_L0A || memory == OW_L0B || memory == OW_BIAS_TABLE) return OW_PIPE_MTE1;
+  if (memory == OW_FIXPIPE_BUFFER) return OW_PIPE_FIX;
+  if (memory == OW_TSCM) return OW_PIPE_MTE2;
+  return memory == OW_L1 || position == AscendC::TPosition::VECIN ? OW_PIPE_MTE2 : OW_PIPE_V;
+}
+
+constexpr ow_pipe pipe_out_of(AscendC::TPosition position) {
+  const ow_memory memory = memory_of(position);
+  if (memory == OW_L0C || memory == OW_FIXPIPE_BUFFER) return OW_PIPE_FIX;
+  if (memory == OW_L1 || memory == OW_TSCM) return OW_PIPE_MTE1;
+  if (memory != OW_UB) return OW_PIPE_M;
+  return position == AscendC::TPosition::VECOUT ? OW_PIPE_MTE3 : OW_PIPE_V;
+}
+
+struct Pipes {
+  ow_pipe producer;
+  ow_pipe consumer;
+};
+
+constexpr Pipes pipes_between(AscendC::TPosition from, AscendC::TPosition to) {
+  return {pipe_into(on_chip(from, to)), pipe_out_of(on_chip(to, from))};
+}
+
 // What every TQue is, whatever its positions and depth.
 class Queue {
  public:
@@ -20,6 +55,7 @@ class Queue {
     next_ = 0;
     FreeAllEvent();
     for (uint32_t i = 0; i < count; ++i) is_taken_[i] = false;
+    announce_buffers(storage, count);
   }
 
   template <typename T>
@@ -34,18 +70,19 @@ class Queue {
 
   template <typename T>
   bool EnQue(const AscendC::LocalTensor<T>& tensor) {
-    push(tensor.template ReinterpretCast<uint8_t>());
+    push(tensor.template ReinterpretCast<uint8_t>(), {producer_, consumer_});
     return true;
   }
 
-  template <AscendC::TPosition, AscendC::TPosition, typename T>
+  template <AscendC::TPosition kFrom, AscendC::TPosition kTo, typename T>
   bool EnQue(const AscendC::LocalTensor<T>& tensor) {
-    return EnQue(tensor);
+    push(tensor.template ReinterpretCast<uint8_t>(), pipes_between(kFrom, kTo));
+    return true;
   }
 
   template <typename T>
   AscendC::LocalTensor<T> DeQue() {
-    return pop().template ReinterpretCast<T>();
+    return pop({producer_, consumer_}).template ReinterpretCast<T>();
   }
 
   template <typename T>
@@ -53,9 +90,9 @@ class Queue {
     tensor = DeQue<T>();
   }
 
-  template <AscendC::TPosition, AscendC::TPosition, typename T>
+  template <AscendC::TPosition kFrom, AscendC::TPosition kTo, typename T>
   AscendC::LocalTensor<T> DeQue() {
-    return DeQue<T>();
+    return pop(pipes_between(kFrom, kTo)).template ReinterpretCast<T>();
   }
 
   template <typename T>
@@ -93,7 +130,8 @@ class Queue {
   // Buffers take turns, as they must on the chip for double buffering to overlap anything.
   Bytes allocate() {
     if (count_ == 0)
-      fail("AllocTensor: the queue has no buffers: InitBuffer was not called for it");
+      fail(OW_HAZARD_QUEUE_MISUSE,
+           "AllocTensor: the queue has no buffers: InitBuffer was not called for it");
     for (uint32_t tried = 0; tried < count_; ++tried) {
       const uint32_t index = next_;
       next_ = index + 1 < count_ ? index + 1 : 0;
@@ -102,39 +140,42 @@ class Queue {
       unsigned char* begin = storage_.data + size_t{index} * bytes_each_;
       const Bytes tensor({begin, begin, begin + bytes_each_, storage_.memory}, position_,
                          &is_taken_[index]);
-      announce(OW_QUEUE_ALLOCATE, tensor.span());
+      announce(OW_QUEUE_ALLOCATE, tensor.span(), {producer_, consumer_});
       return tensor;
     }
-    fail(
-        "AllocTensor: deadlock: all %u of the queue's buffers are taken, and a FreeTensor is "
-        "missing",
-        count_);
+    fail(OW_HAZARD_QUEUE_MISUSE,
+         "AllocTensor: deadlock: all %u of the queue's buffers are taken, and a FreeTensor is "
+         "missing",
+         count_);
   }
 
-  void push(const Bytes& tensor) {
-    if (tensor.span().memory == OW_NO_MEMORY) fail("EnQue: the tensor has no buffer");
-    if (queued_ == kMaxBuffers) fail("EnQue: the queue is full, and a DeQue is missing");
-    announce(OW_QUEUE_PUSH, tensor.span());
+  void push(const Bytes& tensor, Pipes pipes) {
+    if (tensor.span().memory == OW_NO_MEMORY)
+      fail(OW_HAZARD_QUEUE_MISUSE, "EnQue: the tensor has no buffer");
+    if (queued_ == kMaxBuffers)
+      fail(OW_HAZARD_QUEUE_MISUSE, "EnQue: the queue is full, and a DeQue is missing");
+    announce(OW_QUEUE_PUSH, tensor.span(), pipes);
     const ow_span& span = tensor.span();
     Entry entry = {span.begin, span.end, tensor.taken_mark(), tensor.GetUserTag()};
     if (owns(entry.is_taken)) entry.end = entry.begin + bytes_each_;
     entries_[queued_++] = entry;
   }
 
-  Bytes pop() {
-    if (queued_ == 0) fail("DeQue: deadlock: the queue is empty, and an EnQue is missing");
+  Bytes pop(Pipes pipes) {
+    if (queued_ == 0)
+      fail(OW_HAZARD_QUEUE_MISUSE, "DeQue: deadlock: the queue is empty, and an EnQue is missing");
     const Entry entry = entries_[0];
     remove(0);
     Bytes tensor({entry.begin, entry.begin, entry.end, memory_of(position_)}, position_,
                  entry.is_taken);
     tensor.SetUserTag(entry.tag);
-    announce(OW_QUEUE_POP, tensor.span());
+    announce(OW_QUEUE_POP, tensor.span(), pipes);
     return tensor;
   }
 
   // The mark travels with the tensor, because kernels do free a buffer through another queue.
   void release(const ow_span& span, bool* is_taken) {
-    announce(OW_QUEUE_RELEASE, span);
+    announce(OW_QUEUE_RELEASE, span, {producer_, consumer_});
     if (is_taken == nullptr) return;
     *is_taken = false;
     ow_chip_retire(&span);
@@ -153,9 +194,9 @@ class Queue {
     return reinterpret_cast<uintptr_t>(mark) - reinterpret_cast<uintptr_t>(is_taken_) < count_;
   }
 
-  void announce(ow_queue_event event, const ow_span& buffer) const {
+  void announce(ow_queue_event event, const ow_span& buffer, Pipes pipes) const {
     if (__builtin_expect(ow_observed, 0) == 0) return;
-    const ow_queue_step step = {this, &buffer, event, depth_, producer_, consumer_};
+    const ow_queue_step step = {this, &buffer, event, depth_, pipes.producer, pipes.consumer};
     ow_announce_queue(&step);
   }
 
@@ -171,28 +212,6 @@ class Queue {
   bool is_taken_[kMaxBuffers];
   Entry entries_[kMaxBuffers];
 };
-
-constexpr AscendC::TPosition on_chip(AscendC::TPosition preferred, AscendC::TPosition other) {
-  return preferred == AscendC::TPosition::GM ? other : preferred;
-}
-
-// The pipe that fills a position, and the one that drains it.
-constexpr ow_pipe pipe_into(AscendC::TPosition position) {
-  const ow_memory memory = memory_of(position);
-  if (memory == OW_L0C) return OW_PIPE_M;
-  if (memory == OW_L0A || memory == OW_L0B || memory == OW_BIAS_TABLE) return OW_PIPE_MTE1;
-  if (memory == OW_FIXPIPE_BUFFER) return OW_PIPE_FIX;
-  if (memory == OW_TSCM) return OW_PIPE_MTE2;
-  return memory == OW_L1 || position == AscendC::TPosition::VECIN ? OW_PIPE_MTE2 : OW_PIPE_V;
-}
-
-constexpr ow_pipe pipe_out_of(AscendC::TPosition position) {
-  const ow_memory memory = memory_of(position);
-  if (memory == OW_L0C || memory == OW_FIXPIPE_BUFFER) return OW_PIPE_FIX;
-  if (memory == OW_L1 || memory == OW_TSCM) return OW_PIPE_MTE1;
-  if (memory != OW_UB) return OW_PIPE_M;
-  return position == AscendC::TPosition::VECOUT ? OW_PIPE_MTE3 : OW_PIPE_V;
-}
 
 }  // namespace opwright::ascendc
 
@@ -218,7 +237,10 @@ using TSCM = TQueBind<kFrom, TPosition::TSCM, kDepth, kMask>;
 template <TPosition kPosition = TPosition::LCM>
 class TBuf {
  public:
-  void assign(const ow_span& storage) { storage_ = storage; }
+  void assign(const ow_span& storage) {
+    storage_ = storage;
+    lowering::announce_buffers(storage, 0);
+  }
 
   template <typename T>
   LocalTensor<T> Get() const {

@@ -51,7 +51,8 @@ class ListTensorDesc {
   template <typename T>
   T* GetDataPtr(uint32_t index) const {
     if (index >= count_)
-      lowering::fail("ListTensorDesc: there is no tensor %u in a list of %u", index, count_);
+      lowering::fail(OW_HAZARD_OUT_OF_BOUNDS,
+                     "ListTensorDesc: there is no tensor %u in a list of %u", index, count_);
     return reinterpret_cast<T*>(static_cast<uintptr_t>(words_.GetValue(pointers_ + index)));
   }
 

@@ -110,7 +110,8 @@ class TilingData {
   struct Destination {
     Destination() = default;
     Destination(const Destination& /*other*/) {}
-    Destination& operator=(const Destination& /*other*/) {  // NOLINT(cert-oop54-cpp)
+    Destination& operator=(
+        const Destination& /*other*/) {  // NOLINT(bugprone-unhandled-self-assignment)
       return *this;
     }
     void* buffer = nullptr;

@@ -4,6 +4,7 @@
 
 #include "opwright/export.h"
 #include "opwright/isa/shapes.h"
+#include "opwright/status.h"
 
 // Vector instructions.
 #define OW_DECLARE(name, NAME) OW_API void ow_##name(const ow_vector* instruction);
@@ -77,9 +78,18 @@ OW_API void ow_chip_locate(ow_span* span, const void* pointer);
 // A queue has its buffer back.
 OW_API void ow_chip_retire(const ow_span* buffer);
 
-// Queues live in the kernel. It announces their steps while ow_observed is not zero.
-OW_API int ow_observed;
+// What only an observer needs to know. Kernels announce it while ow_observed is not zero.
+OW_DATA int ow_observed;
 OW_API void ow_announce_queue(const ow_queue_step* step);
+// The storage is now that many buffers of a queue, or with zero one plain buffer.
+OW_API void ow_announce_buffers(const ow_span* storage, uint32_t count);
+// The hardware orders the next instruction of `to` behind those of `from`.
+OW_API void ow_announce_order(ow_pipe from, ow_pipe to);
+typedef enum ow_build_trait { OW_NO_AUTO_SYNC = 1, OW_WATCHES_INTEGERS = 2 } ow_build_trait;
+OW_API void ow_announce_build(uint32_t traits);
+// Of a value that its new type cannot hold. It also works outside a kernel.
+OW_API void ow_announce_conversion(const char* file, uint32_t line, int64_t value, uint32_t bits,
+                                   int is_signed);
 
 // Synchronisation inside a core.
 OW_API void ow_set_flag(ow_pipe from, ow_pipe to, uint32_t id);
@@ -107,7 +117,8 @@ OW_API uint64_t ow_cycles(void);
 
 // Diagnostics. These three also work outside a kernel, where a failure aborts the program.
 OW_API int ow_print(const ow_text* text);
-OW_API __attribute__((noreturn)) void ow_fail(const ow_text* cause);
+OW_API __attribute__((noreturn)) void ow_fail(ow_status status, ow_hazard hazard,
+                                              const ow_text* cause);
 OW_API __attribute__((noreturn)) void ow_fail_assertion(const char* file, int line,
                                                         const char* condition, const ow_text* text);
 // `row_length` elements go on each line; zero puts all on one.

@@ -90,7 +90,7 @@ struct Format {
     const int shift = exponent - kFractionBits - value.exponent;
     const uint64_t significand =
         shift > 0 ? shift_and_round(value.magnitude, shift, value.is_negative, mode)
-                  : value.magnitude << -shift;
+                  : value.magnitude << (-shift & 63);
     // The leading one, or a carry out of the rounding, raises the exponent field by itself.
     const uint64_t size = static_cast<uint64_t>(exponent + kBias - 1) * kOne + significand;
     if (size < kInfinity) return sign | size;

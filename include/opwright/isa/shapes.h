@@ -286,6 +286,7 @@ typedef struct ow_transfer {
   uint32_t left_pad;
   uint32_t right_pad;
   uint32_t filler_is_defined;  // zero where the chip leaves the padding's value open
+  uint32_t dropped_bytes;      // asked for, but short of a block
 } ow_transfer;
 
 typedef enum ow_queue_event {
@@ -312,7 +313,8 @@ typedef struct ow_core_info {
   uint32_t is_cube;
   unsigned char* workspace;
   void* buffer_owner;   // the kernel's own allocator of on-chip memory
-  uint64_t tiling_key;  // set by an operator's entry
+  uint64_t tiling_key;  // this and the next belong to an operator's entry
+  uint32_t key_search;
 } ow_core_info;
 
 typedef enum ow_print_kind {

@@ -1,0 +1,133 @@
+#include "check/bounds.h"
+
+#include "aicore/sync.h"
+#include "base/words.h"
+
+namespace opwright::check {
+namespace {
+
+constexpr uint64_t kBlockBytes = isa::kBlockBytes;
+
+// Copies and vector instructions read whole blocks, and what they find behind the end is padding.
+uint64_t tolerance_for(const Access& access, const Footprint& print) {
+  const bool is_scalar = print.pipe == OW_PIPE_S && !print.orders_itself;
+  return access.writes() || is_scalar ? 0 : kBlockBytes - 1;
+}
+
+// Null where it has no size. On the chip a tensor has the rest of its last block to itself.
+std::optional<Range> tensor_of(const Access& access) {
+  const Range tensor = {address_of(access.span->begin), address_of(access.span->end)};
+  if (tensor.end <= tensor.begin) return std::nullopt;
+  return access.is_global() ? tensor : Range{tensor.begin, round_up(tensor.end, kBlockBytes)};
+}
+
+bool fits(const Access& access, Range room, uint64_t tolerance) {
+  return access.extent().begin >= room.begin && access.extent().end <= room.end + tolerance;
+}
+
+void report_overrun(const Scene& scene, const Access& access, Range room, bool is_allocation) {
+  scene.report(OW_HAZARD_OUT_OF_BOUNDS, 0, [&](report::Finding& finding) {
+    const Range extent = access.extent();
+    const bool is_before = extent.begin < room.begin;
+    scene.name_buffer(finding, access, room.begin);
+    const std::string owner =
+        is_allocation
+            ? finding.buffer
+            : fmt::format("its tensor of {}, in {}", counted(room.bytes(), "byte"), finding.buffer);
+    finding.message =
+        fmt::format("{} {} {} {} {}: {} covers the bytes from {} up to {}", scene.call(),
+                    access.writes() ? "writes" : "reads",
+                    counted(is_before ? room.begin - extent.begin : extent.end - room.end, "byte"),
+                    is_before ? "before the start of" : "past the end of", owner, access.role,
+                    static_cast<int64_t>(extent.begin - room.begin),
+                    static_cast<int64_t>(extent.end - room.begin));
+    finding.pipes = {aicore::pipe_name(scene.now.pipe)};
+    if (!access.is_global()) {
+      finding.remedy = "lower the count or the offset, or give InitBuffer more bytes";
+    } else if (!is_before && extent.end - room.end < kBlockBytes && scene.call() == "DataCopy") {
+      finding.remedy =
+          "DataCopy moves whole blocks of 32 bytes; use DataCopyPad for the ragged tail";
+    } else {
+      finding.remedy = is_allocation
+                           ? "check the offset and the length of the last core's last tile"
+                           : "check the offset, and the size that SetGlobalBuffer was given";
+    }
+  });
+}
+
+}  // namespace
+
+bool check_bounds(const Scene& scene, const Footprint& print) {
+  bool is_inside = true;
+  for (const Access& access : print.accesses()) {
+    const uint64_t tolerance = access.is_global() ? tolerance_for(access, print) : 0;
+    const std::optional<Range> tensor = tensor_of(access);
+    if (access.allocation != nullptr && !fits(access, access.allocation->range, tolerance)) {
+      report_overrun(scene, access, access.allocation->range, true);
+      is_inside = false;
+    } else if (tensor && !fits(access, *tensor, tolerance)) {
+      report_overrun(scene, access, *tensor, false);
+      is_inside = false;
+    }
+  }
+  return is_inside;
+}
+
+void check_capacity(const Scene& scene, const ow_span& storage) {
+  const uint64_t capacity = scene.core.memory().capacity(storage.memory);
+  if (scene.core.memory().offset_of(storage.end, storage.memory) <= capacity) return;
+  scene.report(OW_HAZARD_CAPACITY, 0, [&](report::Finding& finding) {
+    finding.buffer = aicore::memory_name(storage.memory);
+    finding.message =
+        fmt::format("InitBuffer: {} overflows: {} more bytes do not fit, as its {} are taken",
+                    finding.buffer, storage.end - storage.begin, capacity);
+    finding.remedy = "reserve this buffer only where it is used, or make the tiles smaller";
+  });
+}
+
+void check_mask(const Scene& scene, const Footprint& print) {
+  if (print.excess_mask == 0) return;
+  scene.report(OW_HAZARD_INVALID_ARGUMENT, 0, [&](report::Finding& finding) {
+    finding.message = fmt::format(
+        "{}: the mask is {}, but a repeat covers only 256 bytes, and the other lanes are left out",
+        scene.call(), print.excess_mask);
+    finding.remedy =
+        "the mask goes up to 64 for 32-bit types and 128 for 16-bit ones; use more repeats, or the "
+        "form that takes a count";
+  });
+}
+
+void DroppedTails::note(const Scene& scene, const ow_transfer& copy) {
+  constexpr size_t kMostTails = 4096;
+  if (copy.dropped_bytes == 0 || copy.dst->memory != OW_GLOBAL || !scene.core.has_vector_unit() ||
+      tails_.size() == kMostTails) {
+    return;
+  }
+  const uintptr_t end = address_of(copy.dst->data) + copy.burst_bytes;
+  tails_.push_back({scene.now,
+                    {end, end + copy.dropped_bytes},
+                    uint64_t{copy.burst_bytes} + copy.dropped_bytes});
+}
+
+void DroppedTails::report(Session& session, Findings& findings) const {
+  for (const Tail& tail : tails_) {
+    const Allocation* allocation = session.allocation_near(tail.range.begin);
+    if (allocation == nullptr || !tail.range.overlaps(allocation->range)) continue;
+    bool is_written = false;
+    allocation->history.for_each(tail.range, [&](const History& history, Range) {
+      is_written |= history.write.work == tail.copy.work;
+    });
+    if (is_written) continue;
+    const Actor actor{session, findings, tail.copy.slot, tail.copy};
+    actor.report(OW_HAZARD_MISALIGNED, 0, [&](report::Finding& finding) {
+      actor.name_allocation(finding, *allocation);
+      finding.message = fmt::format(
+          "DataCopy was asked for {} bytes, which is no multiple of 32. It drops the last {}, and "
+          "nothing else writes them in {}",
+          tail.asked, tail.range.bytes(), finding.buffer);
+      finding.remedy = "use DataCopyPad, which counts bytes";
+    });
+  }
+}
+
+}  // namespace opwright::check

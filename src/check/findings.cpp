@@ -1,0 +1,27 @@
+#include "check/findings.h"
+
+namespace opwright::check {
+
+Findings::~Findings() {
+  for (auto& [key, finding] : known_) {
+    if (finding.count > 0) publish(finding);
+  }
+}
+
+void Findings::withdraw(SiteId doubt) {
+  std::erase_if(known_, [&](const auto& entry) { return std::get<0>(entry.first) == doubt; });
+}
+
+void Findings::count(report::Finding& finding, uint32_t slot) const {
+  ++finding.count;
+  if (slot == kNoCore) return;
+  const ow_core_info core = layout_->info(slot);
+  (core.is_cube != 0 ? finding.cube_cores : finding.vector_cores).insert(core.index);
+}
+
+void Findings::publish(report::Finding& finding) const {
+  journal_.add(finding);
+  finding.count = 0;
+}
+
+}  // namespace opwright::check

@@ -1,0 +1,161 @@
+#include "check/global_races.h"
+
+#include "aicore/sync.h"
+#include "check/pipe_races.h"
+
+namespace opwright::check {
+namespace {
+
+const char* verb(bool writes) { return writes ? "writes" : "reads"; }
+
+// A copy's own site is where it was submitted.
+void add_submission(Session& session, report::Finding& finding, const Stamp& stamp) {
+  const SiteId site = session.works.site_of(stamp.work, session.sites);
+  if (site != stamp.site)
+    session.sites.locate(finding, site, session.works.name_of(stamp.work) + " is launched here");
+}
+
+// It reads the same whichever of the two has happened first.
+void report_use_after_free(Session& session, Findings& findings, const Allocation& allocation,
+                           const Stamp& use) {
+  const SiteId freeing = session.works.site_of(allocation.freed_by, session.sites);
+  const Actor actor{session, findings, Findings::kNoCore, use};
+  findings.add(
+      OW_HAZARD_USE_AFTER_FREE, use.site, freeing, Findings::kNoCore,
+      [&](report::Finding& finding) {
+        const std::string user = session.works.describe(use.work);
+        const bool is_later = session.works.is_before(allocation.freed_by, use.work);
+        session.sites.locate(finding, freeing, "it is freed here");
+        session.sites.locate(finding, use.site, session.sites[use.site].call + " uses it here");
+        add_submission(session, finding, use);
+        actor.name_allocation(finding, allocation);
+        finding.kernel.clear();
+        finding.message =
+            is_later ? fmt::format("{} is freed, and then used by {}", finding.buffer, user)
+                     : fmt::format("{} is freed while {} may still use it", finding.buffer, user);
+        finding.remedy = is_later ? "free it after its last use"
+                                  : "synchronise the stream before the memory is freed";
+      });
+}
+
+// The first access of each work stands for the others.
+void note_use(const Actor& actor, Allocation& allocation) {
+  Stamp& latest = allocation.latest_uses[actor.session.works.stream_of(actor.now.work)];
+  if (latest.work == actor.now.work) return;
+  latest = actor.now;
+  if (allocation.freed_by != 0)
+    report_use_after_free(actor.session, actor.findings, allocation, latest);
+}
+
+void check_stream_order(const Actor& actor, const Allocation& allocation, bool writes,
+                        const Stamp& earlier, bool earlier_writes, SiteId doubt = 0) {
+  Session& session = actor.session;
+  const Works& works = session.works;
+  if (works.is_before(earlier.work, actor.now.work)) return;
+  const auto describe = [&](report::Finding& finding) {
+    session.sites.locate(
+        finding, earlier.site,
+        fmt::format("{} {} it here", session.sites[earlier.site].call, verb(earlier_writes)));
+    add_submission(session, finding, actor.now);
+    add_submission(session, finding, earlier);
+    actor.name_allocation(finding, allocation);
+    finding.message = fmt::format("{} {} {}, and {} {} it, with nothing to order them",
+                                  works.describe(actor.now.work), verb(writes), finding.buffer,
+                                  works.describe(earlier.work), verb(earlier_writes));
+    const bool has_host =
+        works.stream_of(earlier.work) == 0 || works.stream_of(actor.now.work) == 0;
+    finding.remedy =
+        has_host
+            ? "call aclrtSynchronizeStream first: a copy or a fill that is not queued waits for no "
+              "stream"
+            : "call aclrtRecordEvent behind the first, and aclrtStreamWaitEvent before the second";
+  };
+  actor.report(OW_HAZARD_STREAM_RACE, earlier.site, describe, doubt);
+}
+
+void report_core_race(const Scene& scene, const Conflict& conflict, SiteId doubt) {
+  const Stamp& earlier = conflict.earlier;
+  const auto describe = [&](report::Finding& finding) {
+    const Sites& sites = scene.session.sites;
+    const std::string other = describe_access(sites, earlier, conflict.earlier_writes);
+    const std::string other_core = scene.layout.describe({earlier.slot});
+    if (earlier.site != scene.now.site)
+      sites.locate(finding, earlier.site, fmt::format("on {}, {} it here", other_core, other));
+    scene.name_buffer(finding, conflict.access, conflict.address);
+    finding.message =
+        fmt::format("on {}, {} byte {} of {}, and on {}, {} it, with nothing to order them",
+                    scene.layout.describe({scene.slot}),
+                    describe_access(sites, scene.now, conflict.access.writes()),
+                    conflict.address - conflict.access.allocation->range.begin, finding.buffer,
+                    other_core, other);
+    finding.pipes = {aicore::pipe_name(scene.now.pipe), aicore::pipe_name(earlier.pipe)};
+    const Stamp& first = conflict.earlier_writes ? earlier : scene.now;
+    finding.remedy =
+        conflict.earlier_writes && conflict.access.writes()
+            ? "give each core bytes of its own (DataCopyPad writes a ragged length exactly), or "
+              "make both writes atomic, or put SyncAll between them"
+            : fmt::format(
+                  "put SyncAll between them, or CrossCoreSetFlag on PIPE_{} and CrossCoreWaitFlag",
+                  aicore::pipe_name(first.pipe));
+  };
+  scene.report(OW_HAZARD_CORE_RACE, earlier.site, describe, doubt);
+}
+
+// The site of a read that may turn out to poll.
+SiteId doubt_about(const Scene& scene, const Conflict& conflict) {
+  if (!conflict.access.writes()) return scene.now.is_small ? scene.now.site : 0;
+  return !conflict.earlier_writes && conflict.earlier.is_small ? conflict.earlier.site : 0;
+}
+
+}  // namespace
+
+void check_global_races(Scene& scene, const Footprint& print, Handshakes& handshakes) {
+  for (const Access& access : print.accesses()) {
+    if (access.allocation == nullptr) continue;
+    Allocation& allocation = *access.allocation;
+    note_use(scene, allocation);
+    scene.now.is_atomic = print.is_atomic && access.writes();
+    scene.now.is_small = access.extent().bytes() <= Handshakes::kSmallBytes && !print.orders_itself;
+    if (scene.now.is_small && !access.writes()) handshakes.note_read(scene, access);
+    allocation.history.update(access.ranges(), [&](History& history, Range range) {
+      history.add(scene.now, access.writes(), [&](const Stamp& earlier, bool earlier_writes) {
+        const Conflict conflict = {access, range.begin, earlier, earlier_writes};
+        if (earlier.work != scene.now.work) {
+          check_stream_order(scene, allocation, access.writes(), earlier, earlier_writes,
+                             doubt_about(scene, conflict));
+        } else if (earlier.slot == scene.slot) {
+          check_pipe_order(scene, print, conflict);
+        } else if (!scene.order.has_passed(print.pipe, earlier)) {
+          report_core_race(scene, conflict, doubt_about(scene, conflict));
+          // Whether or not it is a flag, one finding is enough for it and for what it guards.
+          if (scene.now.is_small && !access.writes()) handshakes.take(scene, range);
+        }
+      });
+    });
+    if (scene.now.is_small && access.writes() && scene.layout.cores() > 1)
+      handshakes.note_write(scene, access);
+  }
+  scene.now.is_atomic = scene.now.is_small = 0;
+}
+
+void check_global_races(const Actor& actor, Allocation& allocation, Range range, bool writes) {
+  note_use(actor, allocation);
+  allocation.history.update({&range, 1}, [&](History& history, Range) {
+    history.add(actor.now, writes, [&](const Stamp& earlier, bool earlier_writes) {
+      const bool is_polled = !earlier_writes && actor.session.polling_sites.contains(earlier.site);
+      if (!is_polled) check_stream_order(actor, allocation, writes, earlier, earlier_writes);
+    });
+  });
+}
+
+void check_free(Session& session, Allocation& allocation, device::WorkId freeing) {
+  allocation.freed_by = freeing;
+  Findings findings(session.journal);
+  for (const auto& [stream, use] : allocation.latest_uses) {
+    if (!session.works.is_before(use.work, freeing))
+      report_use_after_free(session, findings, allocation, use);
+  }
+  allocation.history.clear();
+}
+
+}  // namespace opwright::check

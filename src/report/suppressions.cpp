@@ -1,0 +1,93 @@
+#include "report/suppressions.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+#include "base/error.h"
+
+namespace opwright::report {
+namespace {
+
+constexpr std::string_view kKernelMark = "kernel:";
+
+std::string trimmed(const std::string& text) {
+  constexpr const char* kBlanks = " \t\r";
+  const size_t first = text.find_first_not_of(kBlanks);
+  return first == std::string::npos
+             ? ""
+             : text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+// A # inside a word is a part of a file's name.
+std::string without_comment(const std::string& line) {
+  const std::string spaced = " " + line;
+  return trimmed(spaced.substr(0, std::min(spaced.find(" #"), spaced.find("\t#"))));
+}
+
+ow_hazard parse_kind(const std::string& kind, const std::string& place) {
+  if (kind == "*" || kind_named(kind) != OW_NO_HAZARD) return kind_named(kind);
+#define OW_LISTED(NAME, name) ", " name
+  fail(OW_INVALID_ARGUMENT, "{}: '{}' is no kind of finding. There are *" OW_HAZARDS(OW_LISTED),
+       place, kind);
+#undef OW_LISTED
+}
+
+bool fits(const std::string& pattern, const std::string& text) {
+  return pattern == text || fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+}
+
+}  // namespace
+
+Suppressions::Suppressions(const std::string& text, const std::string& path) {
+  std::istringstream lines(text);
+  size_t number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    const std::string place = fmt::format("{}:{}", path, ++number);
+    line = without_comment(line);
+    if (line.empty()) continue;
+    const size_t gap = line.find_first_of(" \t");
+    if (gap == std::string::npos)
+      fail(OW_INVALID_ARGUMENT, "{}: a line must be KIND FILE[:LINE], or KIND kernel:NAME", place);
+    Rule rule{parse_kind(line.substr(0, gap), place), false, trimmed(line.substr(gap)), 0, place};
+    std::string& pattern = rule.pattern;
+    rule.names_kernel = pattern.starts_with(kKernelMark);
+    if (rule.names_kernel) pattern = trimmed(pattern.substr(kKernelMark.size()));
+    if (const size_t colon = pattern.rfind(':'); colon != std::string::npos) {
+      const char* end = pattern.data() + pattern.size();
+      const auto [stop, error] = std::from_chars(pattern.data() + colon + 1, end, rule.line);
+      if (error != std::errc() || stop != end || rule.line == 0)
+        fail(OW_INVALID_ARGUMENT, "{}: '{}' is no line number", place, pattern.substr(colon + 1));
+      pattern.resize(colon);
+    }
+    std::replace(pattern.begin(), pattern.end(), '\\', '/');
+    if (pattern.starts_with("./")) pattern.erase(0, 2);
+    rules_.push_back(std::move(rule));
+  }
+}
+
+// A file's pattern may leave out its leading folders.
+bool Suppressions::Rule::matches(const Finding& finding) const {
+  if (hazard != OW_NO_HAZARD && hazard != finding.hazard) return false;
+  if (names_kernel) return fits(pattern, finding.kernel);
+  return std::any_of(finding.locations.begin(), finding.locations.end(), [&](const Location& at) {
+    return !at.is_context && (line == 0 || line == at.line) &&
+           (fits(pattern, at.file) || fits("*/" + pattern, at.file));
+  });
+}
+
+std::vector<std::string> Suppressions::apply(Report& report) const {
+  std::vector<std::string> unused;
+  for (const Rule& rule : rules_) {
+    const auto is_matched = [&](const Finding& finding) { return rule.matches(finding); };
+    if (std::ranges::none_of(report.findings, is_matched)) unused.push_back(rule.place);
+  }
+  report.suppressed += std::erase_if(report.findings, [&](const Finding& finding) {
+    return std::ranges::any_of(rules_, [&](const Rule& rule) { return rule.matches(finding); });
+  });
+  return unused;
+}
+
+}  // namespace opwright::report
