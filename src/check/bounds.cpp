@@ -25,8 +25,9 @@ bool fits(const Access& access, Range room, uint64_t tolerance) {
   return access.extent().begin >= room.begin && access.extent().end <= room.end + tolerance;
 }
 
-void report_overrun(const Scene& scene, const Access& access, Range room, bool is_allocation) {
-  scene.report(OW_HAZARD_OUT_OF_BOUNDS, 0, [&](report::Finding& finding) {
+void report_overrun(const Scene& scene, const Access& access, Range room, bool is_allocation,
+                    SiteId doubt = 0) {
+  const auto describe = [&](report::Finding& finding) {
     const Range extent = access.extent();
     const bool is_before = extent.begin < room.begin;
     scene.name_buffer(finding, access, room.begin);
@@ -52,25 +53,33 @@ void report_overrun(const Scene& scene, const Access& access, Range room, bool i
                            ? "check the offset and the length of the last core's last tile"
                            : "check the offset, and the size that SetGlobalBuffer was given";
     }
-  });
+  };
+  scene.report(OW_HAZARD_OUT_OF_BOUNDS, 0, describe, doubt);
 }
 
 }  // namespace
 
-bool check_bounds(const Scene& scene, const Footprint& print) {
+bool Bounds::check(const Scene& scene, const Footprint& print) {
   bool is_inside = true;
   for (const Access& access : print.accesses()) {
     const uint64_t tolerance = access.is_global() ? tolerance_for(access, print) : 0;
+    const Allocation* allocation = access.allocation;
     const std::optional<Range> tensor = tensor_of(access);
-    if (access.allocation != nullptr && !fits(access, access.allocation->range, tolerance)) {
-      report_overrun(scene, access, access.allocation->range, true);
+    if (allocation != nullptr && !fits(access, allocation->range, tolerance)) {
+      report_overrun(scene, access, allocation->range, true);
       is_inside = false;
     } else if (tensor && !fits(access, *tensor, tolerance)) {
-      report_overrun(scene, access, *tensor, false);
+      report_overrun(scene, access, *tensor, false, allocation != nullptr ? scene.now.site : 0);
+      if (allocation != nullptr && access.extent().end >= allocation->range.end)
+        with_wrong_size_.insert(scene.now.site);
       is_inside = false;
     }
   }
   return is_inside;
+}
+
+void Bounds::excuse_wrong_sizes(Findings& findings) const {
+  for (const SiteId site : with_wrong_size_) findings.withdraw(site, {OW_HAZARD_OUT_OF_BOUNDS});
 }
 
 void check_capacity(const Scene& scene, const ow_span& storage) {
@@ -115,7 +124,7 @@ void DroppedTails::report(Session& session, Findings& findings) const {
     if (allocation == nullptr || !tail.range.overlaps(allocation->range)) continue;
     bool is_written = false;
     allocation->history.for_each(tail.range, [&](const History& history, Range) {
-      is_written |= history.write.work == tail.copy.work;
+      is_written |= history.latest_write().work == tail.copy.work;
     });
     if (is_written) continue;
     const Actor actor{session, findings, tail.copy.slot, tail.copy};

@@ -6,8 +6,18 @@
 
 namespace opwright::check {
 
-// Returns false if an access leaves its tensor or its allocation.
-bool check_bounds(const Scene& scene, const Footprint& print);
+class Bounds {
+ public:
+  // Returns false if an access leaves its tensor or its allocation.
+  bool check(const Scene& scene, const Footprint& print);
+  // At the end of the launch. The chip ignores the size that SetGlobalBuffer was given. A call that
+  // goes past it just as far as the allocation does is right, and the size is wrong.
+  void excuse_wrong_sizes(Findings& findings) const;
+
+ private:
+  std::set<SiteId> with_wrong_size_;
+};
+
 void check_capacity(const Scene& scene, const ow_span& storage);
 void check_mask(const Scene& scene, const Footprint& print);
 

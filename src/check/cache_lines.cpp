@@ -82,7 +82,7 @@ void CacheLines::store(const Scene& scene, const Access& access, Range range) {
     entry = {};
     dirty_[scene.slot].push_back(line.begin);
     access.allocation->history.for_each(line, [&](const History& history, Range part) {
-      const Stamp& copy = history.write;
+      const Stamp& copy = history.latest_write();
       if (copy.work == scene.now.work && copy.slot != scene.slot && copy.pipe != OW_PIPE_S &&
           !part.overlaps(range) && !scene.order.has_passed(OW_PIPE_S, copy)) {
         report_sharing(scene, access, line, copy);

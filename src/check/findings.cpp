@@ -1,5 +1,7 @@
 #include "check/findings.h"
 
+#include <algorithm>
+
 namespace opwright::check {
 
 Findings::~Findings() {
@@ -8,8 +10,10 @@ Findings::~Findings() {
   }
 }
 
-void Findings::withdraw(SiteId doubt) {
-  std::erase_if(known_, [&](const auto& entry) { return std::get<0>(entry.first) == doubt; });
+void Findings::withdraw(SiteId doubt, std::initializer_list<ow_hazard> hazards) {
+  std::erase_if(known_, [&](const auto& entry) {
+    return std::get<0>(entry.first) == doubt && std::ranges::count(hazards, entry.second.hazard) > 0;
+  });
 }
 
 void Findings::count(report::Finding& finding, uint32_t slot) const {

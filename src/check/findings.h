@@ -38,7 +38,7 @@ class Findings {
     if (doubt == 0) publish(finding);
   }
 
-  void withdraw(SiteId doubt);
+  void withdraw(SiteId doubt, std::initializer_list<ow_hazard> hazards);
 
  private:
   void count(report::Finding& finding, uint32_t slot) const;

@@ -47,6 +47,7 @@ namespace {
 
 void trace(Footprint& print, aicore::Core& /*core*/, const announced::Run& run) {
   print.orders_itself = run.pipe == OW_PIPE_ALL;
+  print.is_fill = print.orders_itself && run.writes;
   print.pipe = print.orders_itself ? OW_PIPE_S : run.pipe;
   print
       .add(run.writes ? kDestination : kSource, *run.span,
@@ -69,7 +70,7 @@ void trace(Footprint& /*print*/, aicore::Core& /*core*/, const announced::Flush&
 
 void Footprint::read(aicore::Core& core, const aicore::Announced& instruction) {
   pipe = OW_PIPE_V;
-  orders_itself = is_atomic = is_small_product = pads_with_garbage = false;
+  orders_itself = is_atomic = is_fill = is_small_product = pads_with_garbage = false;
   excess_mask = count_ = 0;
   fields.clear();
   std::visit([&](const auto& shape) { trace(*this, core, shape); }, instruction);

@@ -74,6 +74,7 @@ class Footprint {
   ow_pipe pipe = OW_PIPE_V;
   bool orders_itself = false;  // the call waits for whatever it depends on, and for its own end
   bool is_atomic = false;      // in global memory
+  bool is_fill = false;        // of global memory, with one value
   bool is_small_product = false;
   bool pads_with_garbage = false;
   uint32_t excess_mask = 0;  // leading lanes that were asked for, where a repeat has fewer
@@ -96,6 +97,9 @@ void trace(Footprint& print, aicore::Core& core, const ow_block_transpose* instr
 void trace(Footprint& print, aicore::Core& core, const ow_sorting* instruction);
 void trace(Footprint& print, aicore::Core& core, const ow_merging* instruction);
 // footprint_moves.cpp
+// A ragged row can be stored by adding it atomically, with zeros up to a whole block. Those that
+// fall behind the destination's end change nothing, and are left out.
+ow_transfer without_added_zeros(aicore::Core& core, const ow_transfer& copy);
 void trace(Footprint& print, aicore::Core& core, const ow_transfer* instruction);
 void trace(Footprint& print, aicore::Core& core, const ow_fractal_copy* instruction);
 void trace(Footprint& print, aicore::Core& core, const ow_fractal_load* instruction);

@@ -1,4 +1,6 @@
 // The footprints of copies, and of the cube unit's instructions.
+#include <functional>
+
 #include "check/footprint.h"
 #include "isa/fractal.h"
 #include "isa/matrix.h"
@@ -62,6 +64,21 @@ void trace_mmad(Footprint& print, Core& core, const announced::Matrices& instruc
 }
 
 }  // namespace
+
+ow_transfer without_added_zeros(Core& core, const ow_transfer& copy) {
+  const isa::AtomicMode& atomic = core.registers().atomic;
+  if (!atomic.is_on || atomic.reducer != OW_SUM || copy.bursts != 1 || copy.src == nullptr ||
+      copy.src->memory != OW_UB || copy.dst->memory != OW_GLOBAL || !core.has_vector_unit() ||
+      copy.dst->end <= copy.dst->data) {
+    return copy;
+  }
+  const uint64_t room = copy.dst->end - copy.dst->data;
+  if (copy.burst_bytes <= room || copy.burst_bytes - room >= isa::kBlockBytes) return copy;
+  ow_transfer trimmed = copy;
+  if (std::all_of(copy.src->data + room, copy.src->data + copy.burst_bytes, std::logical_not()))
+    trimmed.burst_bytes = room;
+  return trimmed;
+}
 
 void trace(Footprint& print, Core& core, const ow_transfer* instruction) {
   const ow_transfer& copy = *instruction;

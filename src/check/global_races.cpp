@@ -115,6 +115,7 @@ void check_global_races(Scene& scene, const Footprint& print, Handshakes& handsh
     Allocation& allocation = *access.allocation;
     note_use(scene, allocation);
     scene.now.is_atomic = print.is_atomic && access.writes();
+    scene.now.is_fill = print.is_fill;
     scene.now.is_small = access.extent().bytes() <= Handshakes::kSmallBytes && !print.orders_itself;
     if (scene.now.is_small && !access.writes()) handshakes.note_read(scene, access);
     allocation.history.update(access.ranges(), [&](History& history, Range range) {
@@ -135,7 +136,7 @@ void check_global_races(Scene& scene, const Footprint& print, Handshakes& handsh
     if (scene.now.is_small && access.writes() && scene.layout.cores() > 1)
       handshakes.note_write(scene, access);
   }
-  scene.now.is_atomic = scene.now.is_small = 0;
+  scene.now.is_atomic = scene.now.is_small = scene.now.is_fill = 0;
 }
 
 void check_global_races(const Actor& actor, Allocation& allocation, Range range, bool writes) {

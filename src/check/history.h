@@ -7,19 +7,26 @@ namespace opwright::check {
 
 struct History {
   Stamp write;
-  // The latest since the write, and the latest by someone else.
-  Stamp reads[2];
+  // Reads go together with reads, and atomic writes with atomic writes. These are the latest of
+  // either since the write, and the latest by someone else.
+  Stamp shared[2];
 
   bool operator==(const History&) const = default;
+
+  const Stamp& latest_write() const { return shared[0].is_atomic ? shared[0] : write; }
 
   // Calls conflict(earlier, earlier_writes) for each that `now` must come after, and records it.
   template <typename Conflict>
   void add(const Stamp& now, bool writes, Conflict conflict) {
-    if (write.site != 0 && !(writes && now.is_atomic && write.is_atomic)) conflict(write, true);
-    if (!writes) return add_read(now);
-    for (const Stamp& read : reads) {
-      if (read.site != 0) conflict(read, false);
+    // Often each core of a launch clears the whole output.
+    const bool fills_again = now.is_fill && write.is_fill && write.work == now.work;
+    if (write.site != 0 && !fills_again) conflict(write, true);
+    const bool is_exclusive = writes && !now.is_atomic;
+    for (const Stamp& other : shared) {
+      if (other.site != 0 && (is_exclusive || other.is_atomic != now.is_atomic))
+        conflict(other, other.is_atomic);
     }
+    if (!is_exclusive) return share(now);
     *this = {now};
   }
 
@@ -28,14 +35,14 @@ struct History {
     return a.work == b.work && a.slot == b.slot;
   }
 
-  // Another core's read outlasts those of this core's other pipes.
-  void add_read(const Stamp& now) {
-    const bool keeps_other =
-        reads[1].site != 0 && reads[1].work == now.work && reads[1].slot != now.slot;
-    if (!is_same_core(reads[0], now) || (reads[0].pipe != now.pipe && !keeps_other)) {
-      if (reads[0].site != 0) reads[1] = reads[0];
+  // Another core's access outlasts those of this core's other pipes.
+  void share(const Stamp& now) {
+    const Stamp& other = shared[1];
+    const bool keeps_other = other.site != 0 && other.work == now.work && other.slot != now.slot;
+    if (!is_same_core(shared[0], now) || (shared[0].pipe != now.pipe && !keeps_other)) {
+      if (shared[0].site != 0) shared[1] = shared[0];
     }
-    reads[0] = now;
+    shared[0] = now;
   }
 };
 

@@ -57,7 +57,8 @@ class LaunchChecker final : public aicore::LaunchObserver {
 
   ~LaunchChecker() override {
     const Lock lock(session_.mutex);
-    for (const SiteId site : session_.polling_sites) findings_.withdraw(site);
+    for (const SiteId site : session_.polling_sites) findings_.withdraw(site, {OW_HAZARD_CORE_RACE, OW_HAZARD_STREAM_RACE});
+    bounds_.excuse_wrong_sizes(findings_);
     if (!has_stopped_) {
       tails_.report(session_, findings_);
       signals_.report_untaken(session_, findings_);
@@ -111,6 +112,9 @@ class LaunchChecker final : public aicore::LaunchObserver {
       checks.uninitialized.expose(checks.scene, *exposure->span);
     } else if (const auto* flush = std::get_if<announced::Flush>(&instruction)) {
       check_flush(checks.scene, *flush);
+    } else if (const auto* copy = std::get_if<const ow_transfer*>(&instruction)) {
+      const ow_transfer effective = without_added_zeros(core, **copy);
+      check(checks, &effective);
     } else {
       check(checks, instruction);
     }
@@ -216,7 +220,7 @@ class LaunchChecker final : public aicore::LaunchObserver {
 
     scene.now.pipe = print_.pipe;
     scene.now.time = scene.order.issue(print_.pipe);
-    if (!check_bounds(scene, print_)) checks.integers.blame_wraps(scene);
+    if (!bounds_.check(scene, print_)) checks.integers.blame_wraps(scene);
     checks.queues.check_use(scene, print_);
     checks.races.check(scene, print_);
     cache_lines_.check(scene, print_);
@@ -245,7 +249,7 @@ class LaunchChecker final : public aicore::LaunchObserver {
     if (allocation == nullptr) return;
     bool is_announced = false;
     allocation->history.for_each(line, [&](const History& history, Range) {
-      is_announced |= history.write.work == work_ || history.reads[0].work == work_;
+      is_announced |= history.write.work == work_ || history.shared[0].work == work_;
     });
     if (!is_announced) handshakes_.exchange(scene, line);
   }
@@ -257,6 +261,7 @@ class LaunchChecker final : public aicore::LaunchObserver {
   Findings findings_;
   Timeline timeline_;
   Footprint print_;
+  Bounds bounds_;
   Signals signals_;
   Handshakes handshakes_;
   CacheLines cache_lines_;

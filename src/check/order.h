@@ -19,6 +19,7 @@ struct Stamp {
   uint32_t pipe : 4 = 0;
   uint32_t is_atomic : 1 = 0;
   uint32_t is_small : 1 = 0;  // so that it may be a flag between cores
+  uint32_t is_fill : 1 = 0;
 
   bool operator==(const Stamp&) const = default;
 };

@@ -34,7 +34,8 @@ bool is_source(const fs::path& path) {
 
 std::string source_text(const fs::path& path) {
   std::string text = read_file(path);
-  return repair_encoding(text).value_or(text);
+  text = repair_encoding(text).value_or(text);
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
 // Projects also keep kernels in .cpp files.
@@ -64,7 +65,7 @@ std::vector<fs::path> without_included(std::vector<fs::path> paths) {
   for (const fs::path& path : paths) {
     std::istringstream lines(source_text(path));
     for (std::string line; std::getline(lines, line);) {
-      const size_t hash = line.find_first_not_of(" \t\xEF\xBB\xBF");
+      const size_t hash = line.find_first_not_of(" \t");
       const size_t open = line.find('"');
       if (open == std::string::npos || line[hash] != '#' || line.find("include") > open) continue;
       const fs::path name = line.substr(open + 1, line.find('"', open + 1) - open - 1);

@@ -51,6 +51,26 @@ MEMORY_PAIRS = {
         "writes 32 bytes past the end of an allocation of 65536 bytes",
         blocks=4,
     ),
+    "past_a_declared_size": Pair(
+        "out-of-bounds",
+        """
+        x.SetGlobalBuffer((__gm__ float*)in + kBytes / 4 - (faulty ? 512 : 256), 64);
+        DataCopy(local(pipe), x, 256);  // here
+        """,
+        "reads 768 bytes past the end of its tensor of 256 bytes",
+    ),
+    "padding_that_is_not_added_atomically": Pair(
+        "out-of-bounds",
+        """
+        auto a = local(pipe);
+        Duplicate(a, 0.0f, 8);
+        order<HardEvent::V_MTE3>();
+        y.SetGlobalBuffer((__gm__ float*)out, 5);
+        if (!faulty) SetAtomicAdd<float>();
+        DataCopy(y, a, 8);  // here
+        SetAtomicNone();
+        """,
+    ),
     "before_the_allocation": Pair(
         "out-of-bounds",
         "DataCopy(local(pipe), global(in - 64 * faulty), 256);  // here",

@@ -146,6 +146,29 @@ ORDER_PAIRS = {
         """,
         blocks=8,
     ),
+    "sum_before_its_zeros": Pair(
+        "core-race",
+        """
+        auto a = local(pipe);
+        if (block == 0) Fill(y, 256, 0.0f);  // also
+        if (!faulty) SyncAll();
+        Duplicate(a, 1.0f, 256);
+        order<HardEvent::V_MTE3>();
+        SetAtomicAdd<float>();
+        DataCopy(y, a, 256);  // here
+        SetAtomicNone();
+        """,
+        blocks=8,
+    ),
+    "every_core_clears_the_output": Pair(
+        "core-race",
+        """
+        Fill(y, 256, 0.0f);  // here
+        if (!faulty) SyncAll();
+        if (block == 0) DataCopy(local(pipe), y, 256);  // also
+        """,
+        blocks=2,
+    ),
     "reading_a_neighbour": Pair(
         "core-race",
         """
