@@ -30,14 +30,19 @@ if(OPWRIGHT_GCC)
   execute_process(COMMAND "${OPWRIGHT_GCC}" -print-file-name= OUTPUT_VARIABLE gcc_directory
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
-find_library(OPWRIGHT_BACKTRACE_LIBRARY backtrace HINTS "${gcc_directory}")
+find_library(OPWRIGHT_BACKTRACE_LIBRARY libbacktrace.a HINTS "${gcc_directory}")
 find_file(OPWRIGHT_BACKTRACE_HEADER backtrace.h HINTS "${gcc_directory}/include")
 add_library(opwright_backtrace INTERFACE)
 if(OPWRIGHT_BACKTRACE_LIBRARY AND OPWRIGHT_BACKTRACE_HEADER)
   # A copy, since the other headers in that folder suit only GCC.
   configure_file("${OPWRIGHT_BACKTRACE_HEADER}" backtrace/backtrace.h COPYONLY)
   target_include_directories(opwright_backtrace SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/backtrace")
-  target_link_libraries(opwright_backtrace INTERFACE "${OPWRIGHT_BACKTRACE_LIBRARY}")
+  # A copy of this too, which call_stack.cpp can show one module at a time.
+  set(backtrace_archive "${PROJECT_BINARY_DIR}/backtrace/libbacktrace.a")
+  execute_process(
+    COMMAND "${CMAKE_OBJCOPY}" --redefine-sym dl_iterate_phdr=ow_iterate_shown_module
+            "${OPWRIGHT_BACKTRACE_LIBRARY}" "${backtrace_archive}" COMMAND_ERROR_IS_FATAL ANY)
+  target_link_libraries(opwright_backtrace INTERFACE "${backtrace_archive}")
   target_compile_definitions(opwright_backtrace INTERFACE OPWRIGHT_HAS_LIBBACKTRACE)
 else()
   message(STATUS "libbacktrace was not found, so kernel faults will not name source lines")

@@ -4,13 +4,14 @@
 #include <fmt/format.h>
 #include <unwind.h>
 
+#include <map>
 #include <mutex>
-#include <set>
 
 #ifdef OPWRIGHT_HAS_LIBBACKTRACE
 #include <backtrace.h>
 #include <gnu/libc-version.h>
 #include <link.h>
+#include <unistd.h>
 #endif
 
 namespace opwright::aicore {
@@ -34,18 +35,37 @@ bool launches(const char* function, std::string_view kernel) {
 
 void ignore_error(void* /*data*/, const char* /*message*/, int /*number*/) {}
 
-// A state knows only the libraries that were loaded before its first use. It cannot be freed.
-backtrace_state* state_for(const void* module) {
-  static backtrace_state* state = nullptr;
-  static auto* const known = new std::set<const void*>;
-  if (known->contains(module)) return state;
-  const auto note_module = [](dl_phdr_info* info, size_t, void*) {
-    known->insert(module_of(reinterpret_cast<uintptr_t>(info->dlpi_phdr)));
-    return 0;
+// libbacktrace reads the debugging data of all that is loaded, which takes 80 MB and more. So each
+// module has a state of its own, and is shown to that as the whole program.
+const void* shown_module = nullptr;
+
+extern "C" int ow_iterate_shown_module(int (*visit)(dl_phdr_info*, size_t, void*), void* data) {
+  dl_phdr_info shown{};
+  const auto find = [](dl_phdr_info* info, size_t, void* result) {
+    if (module_of(reinterpret_cast<uintptr_t>(info->dlpi_phdr)) != shown_module) return 0;
+    *static_cast<dl_phdr_info*>(result) = *info;
+    return 1;
   };
-  dl_iterate_phdr(note_module, nullptr);
-  known->insert(module);
-  return state = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
+  if (dl_iterate_phdr(find, &shown) == 0) return 0;
+  shown.dlpi_name = "";
+  return visit(&shown, sizeof shown, data);
+}
+
+// Null if the module's file is gone. A state cannot be freed.
+backtrace_state* state_for(uintptr_t address) {
+  static auto* const states = new std::map<std::pair<const void*, std::string>, backtrace_state*>;
+  Dl_info info{};
+  link_map* module = nullptr;
+  if (dladdr1(reinterpret_cast<void*>(address), &info, reinterpret_cast<void**>(&module),
+              RTLD_DL_LINKMAP) == 0) {
+    return nullptr;
+  }
+  shown_module = info.dli_fbase;
+  const auto [entry, is_new] = states->try_emplace({info.dli_fbase, module->l_name});
+  const char* path = entry->first.second.empty() ? "/proc/self/exe" : entry->first.second.c_str();
+  if (is_new && access(path, R_OK) == 0)
+    entry->second = backtrace_create_state(path, 0, ignore_error, nullptr);
+  return entry->second;
 }
 
 #endif
@@ -81,7 +101,7 @@ CodePlace place_of([[maybe_unused]] uintptr_t address, [[maybe_unused]] std::str
     place.user_line = {file, static_cast<uint32_t>(line)};
     return 1;
   };
-  if (backtrace_state* state = state_for(module))
+  if (backtrace_state* state = state_for(address))
     backtrace_pcinfo(state, address, on_frame, ignore_error, &found);
 #endif
   return found;
