@@ -163,7 +163,14 @@ void cross_core_wait(Core& core, uint32_t id) {
     return mode;
   };
   core.account(0);
-  core.wait("CrossCoreWaitFlag", [&] { return ready_mode() < Signals::kCrossModes; });
+  // A report outlives the core's stack.
+  static const auto* const kNames = [] {
+    auto* names = new std::vector<std::string>;
+    for (uint32_t each = 0; each < Signals::kIds; ++each)
+      names->push_back(fmt::format("CrossCoreWaitFlag({})", each));
+    return names;
+  }();
+  core.wait((*kNames)[id].c_str(), [&] { return ready_mode() < Signals::kCrossModes; });
   const uint32_t mode = ready_mode();
   const uint32_t round = ++waits[mode][id];
   if (core.observer() == nullptr) return;

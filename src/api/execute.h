@@ -37,6 +37,24 @@ template <typename Function>
   core->stop();
 }
 
+// Out of line, so that an entry saves no registers for it.
+template <typename Function, typename Announce>
+[[gnu::noinline]] auto execute_observed(const char* name, aicore::Caller caller, Function function,
+                                        Announce announce) {
+  return execute(name, [&](aicore::Core& core) {
+    aicore::LaunchObserver& observer = *core.observer();
+    observer.on_call(core, name, caller);
+    if constexpr (std::is_void_v<decltype(function(core))>) {
+      function(core);
+      announce(observer, core);
+    } else {
+      const auto result = function(core);
+      announce(observer, core, result);
+      return result;
+    }
+  });
+}
+
 // Calls announce(observer, core) after the function, with its result if it has one. It must be
 // inlined into the entry, whose caller it names.
 template <typename Function, typename Announce>
@@ -44,29 +62,16 @@ template <typename Function, typename Announce>
   const aicore::Core* current = aicore::Core::current();
   if (current == nullptr || current->observer() == nullptr) [[likely]]
     return execute(name, function);
-  const aicore::Caller caller = {__builtin_return_address(0), __builtin_dwarf_cfa()};
-  return execute(
-      name, [&](aicore::Core & core) __attribute__((always_inline)) {
-        aicore::LaunchObserver& observer = *core.observer();
-        observer.on_call(core, name, caller);
-        if constexpr (std::is_void_v<decltype(function(core))>) {
-          function(core);
-          announce(observer, core);
-        } else {
-          const auto result = function(core);
-          announce(observer, core, result);
-          return result;
-        }
-      });
+  return execute_observed(name, {__builtin_return_address(0), __builtin_dwarf_cfa()}, function,
+                          announce);
 }
 
 // `describe()` gives the instruction as observers hear of it.
 template <typename Function, typename Describe>
 [[gnu::always_inline]] inline auto issue(const char* name, Function function, Describe describe) {
   return execute(name, function,
-                 [&](aicore::LaunchObserver& observer, aicore::Core& core, auto... /*result*/) {
-                   observer.on_instruction(core, describe());
-                 });
+                 [describe](aicore::LaunchObserver& observer, aicore::Core& core,
+                            auto... /*result*/) { observer.on_instruction(core, describe()); });
 }
 
 // For a function that announces its own steps.

@@ -12,7 +12,8 @@ Findings::~Findings() {
 
 void Findings::withdraw(SiteId doubt, std::initializer_list<ow_hazard> hazards) {
   std::erase_if(known_, [&](const auto& entry) {
-    return std::get<0>(entry.first) == doubt && std::ranges::count(hazards, entry.second.hazard) > 0;
+    return std::get<0>(entry.first) == doubt &&
+           std::ranges::count(hazards, entry.second.hazard) > 0;
   });
 }
 

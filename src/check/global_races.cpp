@@ -47,30 +47,50 @@ void note_use(const Actor& actor, Allocation& allocation) {
     report_use_after_free(actor.session, actor.findings, allocation, latest);
 }
 
+struct Use {
+  Stamp stamp;
+  bool writes;
+};
+
+void describe_stream_race(Session& session, report::Finding& finding, const Use& first,
+                          const Use& second) {
+  const Works& works = session.works;
+  for (const Use& use : {second, first}) {
+    const std::string& call = session.sites[use.stamp.site].call;
+    session.sites.locate(finding, use.stamp.site,
+                         fmt::format("{} {} it here", call, verb(use.writes)));
+  }
+  for (const Use& use : {second, first}) add_submission(session, finding, use.stamp);
+  finding.kernel = works.kernel_of(second.stamp.work);
+  if (finding.kernel.empty()) finding.kernel = works.kernel_of(first.stamp.work);
+  finding.message = fmt::format(
+      "{} {} {}, and {} {} it, with nothing to order them", works.describe(second.stamp.work),
+      verb(second.writes), finding.buffer, works.describe(first.stamp.work), verb(first.writes));
+  const bool has_host =
+      works.stream_of(first.stamp.work) == 0 || works.stream_of(second.stamp.work) == 0;
+  finding.remedy =
+      has_host
+          ? "call aclrtSynchronizeStream first: a copy or a fill that is not queued waits for no "
+            "stream"
+          : "call aclrtRecordEvent behind the first, and aclrtStreamWaitEvent before the second";
+}
+
+// It goes by the order of submission, and so reads the same whichever has happened first.
 void check_stream_order(const Actor& actor, const Allocation& allocation, bool writes,
                         const Stamp& earlier, bool earlier_writes, SiteId doubt = 0) {
-  Session& session = actor.session;
-  const Works& works = session.works;
+  const Works& works = actor.session.works;
   if (works.is_before(earlier.work, actor.now.work)) return;
+  Use first = {earlier, earlier_writes};
+  Use second = {actor.now, writes};
+  if (works.was_submitted_before(second.stamp.work, first.stamp.work)) std::swap(first, second);
   const auto describe = [&](report::Finding& finding) {
-    session.sites.locate(
-        finding, earlier.site,
-        fmt::format("{} {} it here", session.sites[earlier.site].call, verb(earlier_writes)));
-    add_submission(session, finding, actor.now);
-    add_submission(session, finding, earlier);
     actor.name_allocation(finding, allocation);
-    finding.message = fmt::format("{} {} {}, and {} {} it, with nothing to order them",
-                                  works.describe(actor.now.work), verb(writes), finding.buffer,
-                                  works.describe(earlier.work), verb(earlier_writes));
-    const bool has_host =
-        works.stream_of(earlier.work) == 0 || works.stream_of(actor.now.work) == 0;
-    finding.remedy =
-        has_host
-            ? "call aclrtSynchronizeStream first: a copy or a fill that is not queued waits for no "
-              "stream"
-            : "call aclrtRecordEvent behind the first, and aclrtStreamWaitEvent before the second";
+    const std::vector<report::Location> context = std::exchange(finding.locations, {});
+    describe_stream_race(actor.session, finding, first, second);
+    finding.locations.insert(finding.locations.end(), context.begin(), context.end());
   };
-  actor.report(OW_HAZARD_STREAM_RACE, earlier.site, describe, doubt);
+  actor.findings.add(OW_HAZARD_STREAM_RACE, second.stamp.site, first.stamp.site, Findings::kNoCore,
+                     describe, doubt);
 }
 
 void report_core_race(const Scene& scene, const Conflict& conflict, SiteId doubt) {

@@ -57,7 +57,8 @@ class LaunchChecker final : public aicore::LaunchObserver {
 
   ~LaunchChecker() override {
     const Lock lock(session_.mutex);
-    for (const SiteId site : session_.polling_sites) findings_.withdraw(site, {OW_HAZARD_CORE_RACE, OW_HAZARD_STREAM_RACE});
+    for (const SiteId site : session_.polling_sites)
+      findings_.withdraw(site, {OW_HAZARD_CORE_RACE, OW_HAZARD_STREAM_RACE});
     bounds_.excuse_wrong_sizes(findings_);
     if (!has_stopped_) {
       tails_.report(session_, findings_);

@@ -71,7 +71,23 @@ void check_pipe_order(Scene& scene, const Footprint& print, const Conflict& conf
   });
 }
 
+// The compiler tells tensors apart, but not their elements.
+void ChipRaces::synchronise_scalar(Scene& scene, const Footprint& print, const Access& access) {
+  const Range tensor = {address_of(access.span->begin), address_of(access.span->end)};
+  const std::pair key = {tensor.begin, access.writes()};
+  if (std::ranges::count(synchronised_, key) > 0) return;
+  synchronised_.push_back(key);
+  memories_[access.span->memory].for_each(tensor, [&](History copy, Range /*part*/) {
+    copy.add(scene.now, access.writes(), [&](const Stamp& earlier, bool /*writes*/) {
+      const auto from = static_cast<ow_pipe>(earlier.pipe);
+      if (!scene.order.has_passed(OW_PIPE_S, earlier) && is_ordered_for_it(scene, print, from))
+        scene.order.order(from, OW_PIPE_S);
+    });
+  });
+}
+
 void ChipRaces::check(Scene& scene, const Footprint& print) {
+  if (print.pipe != OW_PIPE_S) synchronised_.clear();
   for (const Access& access : print.accesses()) {
     if (access.is_global()) continue;
     RangeMap<History>& memory = memories_[access.span->memory];
@@ -84,6 +100,7 @@ void ChipRaces::check(Scene& scene, const Footprint& print) {
       memory.update(access.ranges(), add);
       continue;
     }
+    if (scene.has_auto_sync && !print.orders_itself) synchronise_scalar(scene, print, access);
     // All that follows a scalar access comes after it, so it needs no record.
     for (const Range& range : access.ranges())
       memory.for_each(range, [&](History copy, Range part) { add(copy, part); });

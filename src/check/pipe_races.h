@@ -25,7 +25,11 @@ class ChipRaces {
   void check(Scene& scene, const Footprint& print);
 
  private:
+  void synchronise_scalar(Scene& scene, const Footprint& print, const Access& access);
+
   RangeMap<History> memories_[OW_MEMORY_COUNT];
+  // Since the latest instruction of another pipe: a tensor, and whether it was written.
+  std::vector<std::pair<uintptr_t, bool>> synchronised_;
 };
 
 }  // namespace opwright::check

@@ -22,6 +22,9 @@ class Works {
   device::WorkId add_transfer(device::WorkId whole, const char* name);
 
   bool is_before(device::WorkId earlier, device::WorkId later) const;
+  bool was_submitted_before(device::WorkId earlier, device::WorkId later) const {
+    return parts_[earlier].step < parts_[later].step;
+  }
   uint32_t stream_of(device::WorkId work) const { return step_of(work).stream; }
   const std::string& name_of(device::WorkId work) const { return parts_[work].name; }
   const std::string& kernel_of(device::WorkId work) const { return parts_[work].kernel; }

@@ -110,6 +110,15 @@ ORDER_PAIRS = {
         """,
         "MTE3_MTE2",
     ),
+    "scalar_store_that_brings_a_flag": Pair(
+        "pipe-race",
+        """
+        auto a = local(pipe), b = local(pipe);
+        Duplicate(a, 1.0f, 7);  // also
+        (faulty ? b : a).SetValue(7, 1.0f);
+        DataCopyPad(y, a, DataCopyExtParams{1, 28, 0, 0, 0});  // here
+        """,
+    ),
     "load_before_copy_in": product_without("MTE2_MTE1", "DataCopy(l1", "LoadData(left"),
     "product_before_load": product_without("MTE1_M", "LoadData(left", "Mmad("),
     "fixpipe_before_product": product_without("M_FIX", "Mmad(", "Fixpipe("),
@@ -274,7 +283,7 @@ ORDER_PAIRS = {
           CrossCoreWaitFlag(2);  // also
         }
         """,
-        "cube core 0",
+        r"vector cores 0-1 waiting in CrossCoreWaitFlag\(2\).*cube core 0 waiting in CrossCoreWaitFlag\(1\)",
         cores="MIX_AIC_1_2",
     ),
     "cross_core_flag_left_set": Pair(
@@ -367,7 +376,7 @@ ORDER_PAIRS = {
         if (!faulty) aclrtStreamWaitEvent(other, event);
         relay<<<1, nullptr, other>>>(out, allocate());  // also
         """,
-        "aclrtStreamWaitEvent",
+        "^kernel relay on stream 2 reads.*aclrtStreamWaitEvent",
         on_host=True,
     ),
     "download_before_the_end": Pair(

@@ -37,7 +37,9 @@ PAIRS = {
     "overrun": MEMORY_PAIRS["into_the_next_buffer"],
     "wrap": MEMORY_PAIRS["offset_that_wraps"],
     "manual": Pair("", "auto a = local(pipe);\nDuplicate(a, 1.0f, 8);\nAbs(a, a, 8);"),
-    "crash": Pair("", "relay<<<1>>>(in + kBytes, out);\naclrtSynchronizeDevice();\nabort();", on_host=True),
+    "crash": Pair(
+        "", "relay<<<1>>>(in + kBytes, out);\naclrtSynchronizeDevice();\nabort();", on_host=True
+    ),
     "uneven": UNEVEN,
 }
 
@@ -51,7 +53,9 @@ def program(module_workspace):
 
 def check_script(program, script, *flags, status=3):
     workspace = program.workspace
-    workspace.opwright("check", "--json=all.json", *flags, "--", "bash", "-c", script, status=status)
+    workspace.opwright(
+        "check", "--json=all.json", *flags, "--", "bash", "-c", script, status=status
+    )
     report = json.loads((workspace.path / "all.json").read_text())
     return sorted(finding["kind"] for finding in report["findings"])
 
@@ -59,7 +63,9 @@ def check_script(program, script, *flags, status=3):
 def test_report_reads_like_a_compilers(program):
     _, text = program.check("race", True)
     (here,), (also,) = program.marks["race"].values()
-    assert re.search(rf"^pairs.asc:{here}: error: Abs \(pipe V\) .* UB .*\[pipe-race\]$", text, re.M)
+    assert re.search(
+        rf"^pairs.asc:{here}: error: Abs \(pipe V\) .* UB .*\[pipe-race\]$", text, re.M
+    )
     assert f"{here} | Abs(a, a, 256);" in text
     assert f"pairs.asc:{also}: note: DataCopy (pipe MTE2) writes it here" in text
     assert "in kernel race, on vector cores 0-47, 4800 times" in text

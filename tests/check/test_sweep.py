@@ -15,7 +15,11 @@ from opwright.testing import Sweep
 
 def new_project(workspace, **changes):
     workspace.opwright("new", "axpy")
-    paths = {"kernel": "op_kernel/axpy.cpp", "host": "op_host/axpy.cpp", "reference": "reference.py"}
+    paths = {
+        "kernel": "op_kernel/axpy.cpp",
+        "host": "op_host/axpy.cpp",
+        "reference": "reference.py",
+    }
     for part, (old, new) in changes.items():
         path = workspace.path / "axpy" / paths[part]
         assert old in path.read_text()
@@ -59,8 +63,14 @@ def test_finding_fails_although_the_values_are_right(workspace):
 
 
 def test_tiling_that_suits_one_number_of_cores_fails_on_another(workspace):
-    new_project(workspace, host=("DivideUp(tiles, tiles_per_core)", "std::min<uint64_t>(tiles, 48)"),
-                kernel=("AscendC::GetBlockIdx() * plan.core_length", "AscendC::GetBlockIdx() * plan.core_length % plan.length"))
+    new_project(
+        workspace,
+        host=("DivideUp(tiles, tiles_per_core)", "std::min<uint64_t>(tiles, 48)"),
+        kernel=(
+            "AscendC::GetBlockIdx() * plan.core_length",
+            "AscendC::GetBlockIdx() * plan.core_length % plan.length",
+        ),
+    )
     sweep(workspace, "axpy", "--sizes=rows=5,columns=4096", "--cores=48")
     output = sweep(workspace, "axpy", "--sizes=rows=5,columns=4096", "--cores=2", status=3).stdout
     assert "[core-race]" in output
@@ -68,7 +78,10 @@ def test_tiling_that_suits_one_number_of_cores_fails_on_another(workspace):
 
 
 def test_tiling_that_crashes_is_a_failure(workspace):
-    new_project(workspace, host=("  AxpyTilingData tiling;", "  if (length > 4) abort();\n  AxpyTilingData tiling;"))
+    new_project(
+        workspace,
+        host=("  AxpyTilingData tiling;", "  if (length > 4) abort();\n  AxpyTilingData tiling;"),
+    )
     assert "rows=1, columns=5" in sweep(workspace, "axpy", status=1).stdout
 
 
@@ -89,7 +102,10 @@ def test_case(case):
     sweep.check(case)
 """
     workspace.write({"test_axpy.py": test})
-    assert "12 passed" in workspace.execute(sys.executable, "-m", "pytest", "-n2", "test_axpy.py").stdout
+    assert (
+        "12 passed"
+        in workspace.execute(sys.executable, "-m", "pytest", "-n2", "test_axpy.py").stdout
+    )
 
 
 @pytest.mark.parametrize("example", ["matmul_activation", "flash_attention"])
