@@ -120,9 +120,8 @@ def test(options: argparse.Namespace) -> int:
         refused = (
             f", {counts['refused']} refused by its tiling function" if counts["refused"] else ""
         )
-        print(
-            f"{name}: {'FAILED after ' if name in failures else ''}{counts['passed']} passed{refused}"
-        )
+        failed = "FAILED after " if name in failures else ""
+        print(f"{name}: {failed}{counts['passed']} passed{refused}")
     return 3 if "findings" in failures.values() else 1 if failures else 0
 
 

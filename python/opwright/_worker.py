@@ -50,7 +50,8 @@ def difference(got: NDArray[Any], wanted: Any, tolerance: float | None) -> str:
         return f"has the shape {got.shape}, and the reference {expected.shape}"
     expected = expected.reshape(got.shape)
     if tolerance is None:
-        tolerance = LAST_PLACES * float(ml_dtypes.finfo(got.dtype).eps) if is_real(got.dtype) else 0
+        one = np.ones((), got.dtype)
+        tolerance = LAST_PLACES * float(np.spacing(one)) if is_real(got.dtype) else 0
     if tolerance == 0:
         is_wrong = got != expected.astype(got.dtype)
     else:
@@ -150,8 +151,10 @@ class Project:
         if f"{case.operator}: the tiling function failed" in str(error):
             return "refused"
         if isinstance(error, InvalidArgumentError) and "tiling" not in str(error):
-            hint = f"{case.operator}_arguments(draw, SIZE, ...) in reference.py says what to call it with"
-            raise InvalidArgumentError(f"{error}\nA function {hint}")
+            raise InvalidArgumentError(
+                f"{error}\nA function {case.operator}_arguments(draw, SIZE, ...) in reference.py "
+                "says what to call it with"
+            )
         if isinstance(error, UnsupportedError):
             raise error
         return "failed"

@@ -70,8 +70,11 @@ bool Bounds::check(const Scene& scene, const Footprint& print) {
       is_inside = false;
     } else if (tensor && !fits(access, *tensor, tolerance)) {
       report_overrun(scene, access, *tensor, false, allocation != nullptr ? scene.now.site : 0);
-      if (allocation != nullptr && access.extent().end >= allocation->range.end)
-        with_wrong_size_.insert(scene.now.site);
+      if (allocation != nullptr) {
+        PastSize& past = past_sizes_[allocation->range.begin];
+        past.sites.insert(scene.now.site);
+        past.reaches_end |= access.extent().end >= allocation->range.end;
+      }
       is_inside = false;
     }
   }
@@ -79,7 +82,10 @@ bool Bounds::check(const Scene& scene, const Footprint& print) {
 }
 
 void Bounds::excuse_wrong_sizes(Findings& findings) const {
-  for (const SiteId site : with_wrong_size_) findings.withdraw(site, {OW_HAZARD_OUT_OF_BOUNDS});
+  for (const auto& [address, past] : past_sizes_) {
+    if (!past.reaches_end) continue;
+    for (const SiteId site : past.sites) findings.withdraw(site, {OW_HAZARD_OUT_OF_BOUNDS});
+  }
 }
 
 void check_capacity(const Scene& scene, const ow_span& storage) {

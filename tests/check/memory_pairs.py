@@ -56,6 +56,7 @@ MEMORY_PAIRS = {
         """
         x.SetGlobalBuffer((__gm__ float*)in + kBytes / 4 - (faulty ? 512 : 256), 64);
         DataCopy(local(pipe), x, 256);  // here
+        if (!faulty) x.GetValue(100);
         """,
         "reads 768 bytes past the end of its tensor of 256 bytes",
     ),

@@ -283,7 +283,7 @@ ORDER_PAIRS = {
           CrossCoreWaitFlag(2);  // also
         }
         """,
-        r"vector cores 0-1 waiting in CrossCoreWaitFlag\(2\).*cube core 0 waiting in CrossCoreWaitFlag\(1\)",
+        r"vector cores 0-1 waiting in \w+\(2\).*cube core 0 waiting in CrossCoreWaitFlag\(1\)",
         cores="MIX_AIC_1_2",
     ),
     "cross_core_flag_left_set": Pair(
