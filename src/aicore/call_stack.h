@@ -12,7 +12,7 @@ struct SourceLine {
   std::string file;
   uint32_t line = 0;
 
-  auto operator<=>(const SourceLine&) const = default;
+  auto operator<=>(const SourceLine&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // Of opwright, or of the standard library.

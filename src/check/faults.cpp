@@ -15,6 +15,8 @@ const char* remedy_for_fault(ow_hazard hazard) {
              "launch that fits on the chip";
     case OW_HAZARD_OUT_OF_BOUNDS:
       return "check the offset and the count";
+    case OW_HAZARD_USE_AFTER_FREE:
+      return "free each allocation once";
     case OW_HAZARD_QUEUE_MISUSE:
       return "take each tensor through AllocTensor, EnQue, DeQue and FreeTensor, in that order";
     default:
@@ -46,6 +48,10 @@ void report_fault(Session& session, const std::string& kernel, const aicore::Cor
       session.sites.locate(finding, site, layout.describe({slot}) + " stops here");
   }
   session.journal.add(finding);
+  // It stays when the finding is suppressed.
+  session.journal.add(
+      Error(cause.status(), fmt::format("kernel {}, with a fault of the kind {}", kernel,
+                                        report::kind_name(cause.hazard()))));
 }
 
 void report_refusal(Session& session, const Error& cause) {

@@ -203,8 +203,10 @@ class Follower {
 
   template <typename Move>
   Move between_marks(Move move) {
-    move.dst = shadow(move.dst);
-    move.src = shadow(move.src);
+    move.dst = &spans_.emplace_back(marks_of_(move.dst));
+    // A transfer without a source is a fill.
+    if (!std::is_same_v<Move, ow_transfer> || move.src != nullptr)
+      move.src = &spans_.emplace_back(marks_of_(move.src));
     return move;
   }
 
@@ -256,6 +258,9 @@ class Follower {
     }
     const isa::VectorOperands v(marks);
     const uint32_t bits = v.src0.element_bits();
+    const isa::VectorOperands values(real);
+    const bool keeps_first = has_two && !overwrites(*real.src0.span);
+    const bool keeps_second = has_two && !overwrites(*real.src1.span);
     const bool is_bitwise = op == OW_OP_BIT_AND || op == OW_OP_BIT_OR;
     const bool keeps_bits =
         op == OW_OP_BIT_NOT || (op == OW_OP_IDENTITY && real.dst_type == real.src_type);
@@ -265,6 +270,11 @@ class Follower {
       // The other operand may be just what settles those bits.
       if (is_bitwise) return first & second;
       if (keeps_bits) return first | second;
+      if (is_integer && op == OW_OP_MUL && has_two &&
+          ((first == 0 && keeps_first && values.first(repeat, lane) == 0) ||
+           (second == 0 && keeps_second && values.second(repeat, lane) == 0))) {
+        return uint64_t{0};
+      }
       const bool was_bad =
           isa::reads_destination(op) && is_garbage(v.dst.load(repeat, lane), v.dst.element_bits());
       return was_bad || is_garbage(first, bits) || is_garbage(second, bits) ? kAll : 0;

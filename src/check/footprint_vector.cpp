@@ -150,7 +150,7 @@ void trace(Footprint& print, Core& core, const ow_reduction* instruction) {
   const uint32_t bits = isa::bit_width(static_cast<ow_type>(instruction->type));
   const Lanes lanes = lanes_of(core, instruction->lanes, isa::lanes_per_repeat(bits));
   note_fields(print, core, instruction->lanes, lanes.width, {&instruction->src});
-  if (lanes.repeats == 0) return;
+  if (lanes.repeats == 0 || lanes.width == 0) return;
   add_operand(print, kSource, instruction->src, bits, lanes, Access::kRead);
   const isa::ReductionOutput output(*instruction, lanes);
   Access& dst = print.add(kDestination, *instruction->dst.span, Access::kWrite);
@@ -182,7 +182,9 @@ void trace(Footprint& print, Core& /*core*/, const ow_rearrangement* instruction
   const auto add = [&](Access& access, const uint32_t(&steps)[3], uint64_t offset) {
     // The axis with the shortest steps goes innermost, so that elements join.
     int axes[] = {0, 1, 2};
-    std::sort(axes, axes + 3, [&](int a, int b) { return steps[a] > steps[b]; });
+    for (const int first : {0, 1, 0}) {
+      if (steps[axes[first]] < steps[axes[first + 1]]) std::swap(axes[first], axes[first + 1]);
+    }
     const uint32_t* extents = instruction->extents;
     for (uint64_t i = 0; i < extents[axes[0]]; ++i) {
       for (uint64_t j = 0; j < extents[axes[1]]; ++j) {

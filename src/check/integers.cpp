@@ -7,6 +7,8 @@ using aicore::IntegerEvent;
 
 constexpr size_t kRemembered = 8;
 constexpr uint32_t kAccessesWatched = 16;
+// Where the source shows the way from the arithmetic to the access.
+constexpr uint32_t kLinkedAccessesWatched = 1024;
 // For the first few of those, a smaller term may have been added to the offset.
 constexpr uint32_t kNearAccesses = 4;
 constexpr int64_t kNearElements = 65536;
@@ -58,6 +60,11 @@ void report_misfit(const Actor& actor, const IntegerEvent& event, const std::str
   });
 }
 
+bool is_linked(const Actor& actor, const IntegerEvent& event) {
+  return actor.session.links.leads({event.file, event.line},
+                                   actor.session.sites[actor.now.site].source);
+}
+
 constexpr const char* kWiden =
     "compute offsets in 64 bits: convert an operand to uint64_t before the arithmetic";
 
@@ -87,9 +94,13 @@ void Integers::note(const IntegerEvent& event) {
         cuts_, [&](const Misfit& cut) { return is_same_place(cut.event, event) && cut.age > 0; });
     cuts_.push_back(misfit);
     if (cuts_.size() > kRemembered) cuts_.pop_front();
-  } else if (wraps_.size() < kRemembered && std::ranges::none_of(wraps_, [&](const Misfit& wrap) {
-               return is_same_place(wrap.event, event);
-             })) {
+  } else if (std::ranges::none_of(
+                 wraps_, [&](const Misfit& wrap) { return is_same_place(wrap.event, event); })) {
+    if (wraps_.size() == kRemembered) {
+      if (wraps_.front().age < kAccessesWatched) return;
+      dismissed_.emplace(wraps_.front().event.file, wraps_.front().event.line);
+      wraps_.erase(wraps_.begin());
+    }
     wraps_.push_back(misfit);
   }
 }
@@ -124,9 +135,15 @@ void Integers::check_offset(const Scene& scene, const Access& access) {
                               wrap.result * element_bytes;
         const bool was_meant_to_fit =
             exact_result(wrap.event) < allocation.range.bytes() / element_bytes;
-        if (added == 0 || (added > 0 && was_meant_to_fit)) return true;
-        if (added > 0 && wrap.age < kNearAccesses && added < kNearElements * element_bytes)
+        if (added < 0 || (added >= kNearElements * element_bytes && !was_meant_to_fit)) continue;
+        // A small result lies near most offsets, and shifts give zero all the time.
+        const bool is_telling = added == 0
+                                    ? wrap.result != 0 || wrap.event.operation != '<'
+                                    : wrap.age < kNearAccesses && wrap.result >= kNearElements;
+        if (wrap.age < kAccessesWatched &&
+            (is_telling || (was_meant_to_fit && wrap.event.operation != '<')))
           return true;
+        if (is_linked(scene, wrap.event)) return true;
       }
     }
     return false;
@@ -137,7 +154,7 @@ void Integers::check_offset(const Scene& scene, const Access& access) {
                     kWiden);
       return true;
     }
-    if (++wrap.age < kAccessesWatched) return false;
+    if (++wrap.age < kLinkedAccessesWatched) return false;
     dismissed_.emplace(wrap.event.file, wrap.event.line);
     return true;
   });
@@ -149,7 +166,10 @@ void Integers::check_fields(const Scene& scene, const Footprint& print) {
       // Fields have these values all the time.
       const bool is_usual =
           (field.value == 0 && !field.is_size) || field.value == 1 || field.value == 8;
-      if (static_cast<int64_t>(field.value) != cut.result || (is_usual && cut.age > 0)) continue;
+      if (static_cast<int64_t>(field.value) != cut.result) continue;
+      if (is_usual && cut.age > 0 &&
+          (cut.age > kLinkedAccessesWatched || !is_linked(scene, cut.event)))
+        continue;
       report_misfit(scene, cut.event, fmt::format("the {} of {}", field.name, scene.call()),
                     "split the work into calls whose fields fit, or use a form with wider ones: a "
                     "count, or DataCopyExtParams");

@@ -69,8 +69,8 @@ class LaunchChecker final : public aicore::LaunchObserver {
 
   void on_start(Core& core) override {
     const Actor actor{session_, findings_, core.slot(), {.work = work_, .slot = core.slot()}};
-    cores_[core.slot()].reset(
-        new CoreChecks{{actor, core, layout_, CoreOrder(core.slot())}, Integers(harmless_wraps_)});
+    cores_[core.slot()] = std::make_unique<CoreChecks>(
+        CoreChecks{{actor, core, layout_, CoreOrder(core.slot())}, Integers(harmless_wraps_)});
   }
 
   void on_finish(Core& core) override {

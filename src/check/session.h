@@ -9,6 +9,7 @@
 
 #include "check/history.h"
 #include "check/range_map.h"
+#include "check/source_links.h"
 #include "check/works.h"
 #include "report/journal.h"
 
@@ -71,6 +72,7 @@ struct Session {
   uint64_t logical_time = 0;
   uint64_t trace_events = 0;
   Sites sites;
+  SourceLinks links;
   Works works;
   std::map<uintptr_t, Allocation> allocations;
   std::vector<Origin> origins{1};

@@ -19,7 +19,7 @@ struct Site {
   aicore::SourceLine source;  // line 0 where it is unknown
   std::string call;
 
-  auto operator<=>(const Site&) const = default;
+  auto operator<=>(const Site&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 class Sites {

@@ -203,7 +203,10 @@ void Uninitialized::propagate(const Scene& scene, const aicore::Announced& instr
 // A word of a mask has padding only in its higher bits, so the first byte decides.
 void Uninitialized::check_scalar(const Scene& scene, const announced::Scalar& scalar,
                                  const Access& access) {
+  // A loop that is unrolled, or reads ahead, has so many elements in hand.
+  constexpr uint64_t kElementsInHand = 8;
   const Range range = access.extent();
+  const uint64_t index = (range.begin - address_of(access.span->begin)) / scalar.bytes;
   if (scalar.use == announced::Scalar::kRead) {
     Access first;
     first.start(access.role, *access.span, Access::kRead);
@@ -217,12 +220,20 @@ void Uninitialized::check_scalar(const Scene& scene, const announced::Scalar& sc
       if (*marks.marks_of(range.begin) != ChipMarks::kGarbage) return;
     }
     scalar_reads_.emplace(scene.now.site, origin);
+    ++unstored_reads_;
+    latest_read_ = {origin, index};
     return;
   }
   clear(scene, access);
-  if (scalar_reads_.empty() || scalar.use != announced::Scalar::kWrite) return;
-  const OriginId origin = scalar_reads_.begin()->second;
+  if (latest_read_.origin == 0 || scalar.use != announced::Scalar::kWrite) return;
+  if (unstored_reads_ > kElementsInHand) return report_scalar_reads(scene);
+  const bool is_next_store = std::exchange(unstored_reads_, 0) > 0;
   scalar_reads_.clear();
+  const bool is_just_before =
+      index < latest_read_.index && latest_read_.index - index <= kElementsInHand;
+  if (is_just_before && (index > 0 || latest_read_.index == 1)) return;
+  const OriginId origin = std::exchange(latest_read_.origin, 0);
+  if (!is_next_store && index != latest_read_.index) return;
   if (access.allocation != nullptr) store_garbage(scene, access, range, origin);
   if (access.is_global()) return;
   ChipMarks& marks = chip(scene, access.span->memory);
@@ -232,6 +243,8 @@ void Uninitialized::check_scalar(const Scene& scene, const announced::Scalar& sc
 }
 
 void Uninitialized::report_scalar_reads(const Scene& scene) {
+  latest_read_ = {};
+  unstored_reads_ = 0;
   if (scalar_reads_.empty()) return;
   for (const auto& read : std::exchange(scalar_reads_, {})) {
     scene.report_at(read.first, OW_HAZARD_UNINITIALIZED, 0, [&](report::Finding& finding) {

@@ -28,6 +28,11 @@ class Uninitialized {
 
   std::optional<ChipMarks> memories_[OW_MEMORY_COUNT];
   std::map<SiteId, OriginId> scalar_reads_;
+  uint64_t unstored_reads_ = 0;
+  struct {
+    OriginId origin = 0;
+    uint64_t index = 0;  // in its tensor
+  } latest_read_;
 };
 
 }  // namespace opwright::check

@@ -81,6 +81,10 @@ int check(const toolchain::BuildRequest& request, const CheckRequest& options,
   for (const std::string& output : {options.json, options.sarif, options.trace})
     require_writable(output);
   const report::Suppressions suppressions = read_suppressions(options.suppressions);
+  // Or else a build that fails would leave the last run's.
+  for (const std::string& output : {options.json, options.sarif, options.trace}) {
+    if (fs::is_regular_file(fs::symlink_status(output))) fs::remove(output);
+  }
   const toolchain::TemporaryDirectory folder;
   const report::Journal journal(folder.path().string());
   if (!options.trace.empty()) journal.ask_for_trace();

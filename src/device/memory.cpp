@@ -72,7 +72,10 @@ void* allocate(size_t bytes) {
 std::shared_ptr<void> release(void* address) {
   const std::lock_guard lock(heap().mutex);
   const auto found = heap().blocks.find(reinterpret_cast<uintptr_t>(address));
-  if (found == heap().blocks.end() || found->second.is_freed) {
+  if (found != heap().blocks.end() && found->second.is_freed)
+    throw Error(OW_INVALID_ARGUMENT, "an allocation is freed a second time",
+                OW_HAZARD_USE_AFTER_FREE);
+  if (found == heap().blocks.end()) {
     fail(OW_INVALID_ARGUMENT, "{} is not the start of an allocation, or was freed already",
          address);
   }

@@ -17,14 +17,13 @@ std::optional<fs::path> find_checking_compiler() {
 
 // The project's own warnings come from its own compiler.
 Command checked_build_flags() {
-  return {
-      "-fsanitize=signed-integer-overflow,unsigned-integer-overflow,unsigned-shift-base,implicit-"
-      "conversion",
-      "-fsanitize-recover=all",
-      "-fno-sanitize-trap=all",
-      "-g",
-      "-gdwarf-4",
-      "-w"};
+  return {"-fsanitize=signed-integer-overflow,unsigned-integer-overflow",
+          "-fsanitize=unsigned-shift-base,implicit-conversion",
+          "-fsanitize-recover=all",
+          "-fno-sanitize-trap=all",
+          "-g",
+          "-gdwarf-4",
+          "-w"};
 }
 
 void rename_integer_handlers(const fs::path& object) {

@@ -15,6 +15,8 @@
 namespace opwright::toolchain {
 
 std::string read_file(const fs::path& path) {
+  if (fs::is_directory(path))
+    fail(OW_INVALID_ARGUMENT, "cannot read {}: it is a folder", path.string());
   const std::ifstream file(path, std::ios::binary);
   if (!file) fail_with_errno("read " + path.string());
   std::ostringstream contents;

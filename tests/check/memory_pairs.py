@@ -240,6 +240,43 @@ MEMORY_PAIRS = {
         """,
         "branch",
     ),
+    "garbage_is_counted": Pair(
+        "uninitialized",
+        """
+        auto a = local(pipe), b = local(pipe);
+        if (!faulty) Duplicate(a, 1.0f, 64);
+        float count = 0;
+        for (int i = 0; i < 64; ++i) count += a.GetValue(i) > 0 ? 1 : 0;  // here
+        b.SetValue(0, 0.0f);
+        y.SetValue(0, count);
+        """,
+    ),
+    "unrolled_scalar_loop": Pair(
+        "uninitialized",
+        """
+        auto a = local(pipe), b = local(pipe);
+        Duplicate(a, 1.0f, 21);
+        for (int i = 0; i < 21; i += 2) {
+          const float first = a.GetValue(i), second = a.GetValue(i + 1);  // also
+          b.SetValue(i, 2 * first);
+          b.SetValue(i + 1, 2 * second);
+        }
+        DataCopyPad(y, b, DataCopyExtParams{1, faulty ? 88u : 84u, 0, 0, 0});  // here
+        """,
+        "at byte 84",
+    ),
+    "garbage_times_a_mask": Pair(
+        "uninitialized",
+        """
+        auto a = local<int32_t>(pipe), mask = local<int32_t>(pipe);
+        Duplicate(a, 5, 13);
+        Duplicate(mask, 0, 16);
+        Duplicate(mask, 1, faulty ? 14 : 13);
+        Mul(a, a, mask, 16);  // also
+        order<HardEvent::V_MTE3>();
+        DataCopy(global<int32_t>(out), a, 16);  // here
+        """,
+    ),
     "garbage_as_addresses": Pair(
         "uninitialized",
         """
@@ -277,6 +314,27 @@ MEMORY_PAIRS = {
         DataCopy(local(pipe), x[offset], 256);  // also
         """,
         r"65536 \* 65536 is 4294967296, but wraps to 0",
+    ),
+    "base_that_wraps_long_before": Pair(
+        "integer-overflow",
+        """
+        auto a = local(pipe);
+        const uint32_t row = block + 65536;
+        const uint32_t packed = row << 16, square = row * row;
+        a.SetValue(0, packed + square);
+        const uint32_t base = row * (faulty ? 65536 : 0);  // here
+        for (int tile = 1; tile < 40; ++tile) DataCopy(a, x[tile * 64], 64);
+        DataCopy(a, x[base + 64], 64);  // also
+        """,
+    ),
+    "stride_that_is_cut_early": Pair(
+        "integer-overflow",
+        """
+        auto a = local(pipe, 4096);
+        const uint8_t stride = (block + (faulty ? 2048 : 1024)) / 8;  // here
+        Duplicate(a, 1.0f, 4096);
+        Adds(a, a, 1.0f, 64, 2, {1, 1, stride, stride});  // also
+        """,
     ),
     "signed_offset_that_wraps": Pair(
         "integer-overflow",

@@ -364,6 +364,14 @@ ORDER_PAIRS = {
         "and then used",
         on_host=True,
     ),
+    "freed_twice": Pair(
+        "use-after-free",
+        """
+        aclrtFree(in);
+        if (faulty) aclrtFree(in);  // here
+        """,
+        on_host=True,
+    ),
     "two_streams": Pair(
         "stream-race",
         """

@@ -41,6 +41,7 @@ PAIRS = {
         "", "relay<<<1>>>(in + kBytes, out);\naclrtSynchronizeDevice();\nabort();", on_host=True
     ),
     "uneven": UNEVEN,
+    "full": MEMORY_PAIRS["too_much_ub"],
 }
 
 
@@ -127,6 +128,18 @@ def test_suppressions(program, rules, left):
     assert check_script(program, script, "--suppressions=known", status=3 * bool(left)) == left
 
 
+def test_suppressed_fault_still_says_that_the_launch_was_cut_short(program):
+    program.workspace.write({"known": "capacity pairs.asc"})
+    _, text = program.check("full", True, "--suppressions=known", status=1)
+    assert "checked only until it failed: kernel full" in text
+
+
+def test_build_that_fails_leaves_no_old_report(workspace):
+    workspace.write({"main.asc": "nonsense", "old.json": "{}"})
+    workspace.opwright("check", "main.asc", "--json=old.json", status=2)
+    assert not (workspace.path / "old.json").exists()
+
+
 def test_suppression_that_matches_nothing_is_named(program):
     program.workspace.write({"known": "\ndeadlock pairs.asc\n"})
     _, text = program.check("race", False, "--suppressions=known")
@@ -138,6 +151,7 @@ def test_suppression_that_matches_nothing_is_named(program):
     [
         ("--suppressions=bad", "bad:1.*pipe_race"),
         ("--suppressions=absent", "absent"),
+        ("--suppressions=.", "it is a folder"),
         ("--json=no/folder.json", "no/folder.json"),
     ],
 )

@@ -110,10 +110,8 @@ class TilingData {
   struct Destination {
     Destination() = default;
     Destination(const Destination& /*other*/) {}
-    Destination& operator=(
-        const Destination& /*other*/) {  // NOLINT(bugprone-unhandled-self-assignment)
-      return *this;
-    }
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+    Destination& operator=(const Destination& /*other*/) { return *this; }
     void* buffer = nullptr;
   };
 
