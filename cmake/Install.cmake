@@ -3,7 +3,8 @@ install(TARGETS opwright_cli RUNTIME DESTINATION bin)
 install(TARGETS opwright EXPORT opwright LIBRARY DESTINATION lib NAMELINK_SKIP)
 install(TARGETS opwright_acl EXPORT opwright LIBRARY DESTINATION lib NAMELINK_SKIP)
 install(DIRECTORY include/ DESTINATION include)
-install(DIRECTORY compat/include compat/templates compat/toolkit DESTINATION share/opwright/compat)
+install(DIRECTORY compat/include compat/python compat/templates compat/toolkit
+        DESTINATION share/opwright/compat PATTERN __pycache__ EXCLUDE)
 install(FILES compat/unsupported.txt DESTINATION share/opwright/compat)
 
 include(CMakePackageConfigHelpers)

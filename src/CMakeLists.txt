@@ -17,6 +17,9 @@ opwright_layer(report opwright_base nlohmann_json::nlohmann_json)
 opwright_layer(check opwright_aicore opwright_report)
 opwright_layer(ir opwright_base)
 opwright_layer(oplib opwright_ir opwright_aicore)
+opwright_layer(ops opwright_ir)
+opwright_layer(passes opwright_ops)
+opwright_layer(engine opwright_passes opwright_oplib nlohmann_json::nlohmann_json)
 opwright_layer(toolchain opwright_report nlohmann_json::nlohmann_json Iconv::Iconv)
 opwright_layer(opbuild opwright_toolchain opwright_ir)
 
@@ -30,7 +33,7 @@ target_compile_definitions(
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(opwright SHARED ${api_sources})
-target_link_libraries(opwright PRIVATE opwright_oplib opwright_check)
+target_link_libraries(opwright PRIVATE opwright_engine opwright_check)
 target_include_directories(opwright PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:include>)
 # Its threads and signal handlers outlive any dlclose.

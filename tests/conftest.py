@@ -8,6 +8,8 @@ import pytest
 
 import opwright as ow
 
+os.environ["OPWRIGHT_VERIFY_PLANS"] = "1"
+
 ROOT = Path(__file__).resolve().parent.parent
 
 

@@ -28,7 +28,8 @@ typedef enum ow_value_kind {
   OW_VALUE_INTS = 5,
   OW_VALUE_FLOATS = 6,
   OW_VALUE_BOOLS = 7,
-  OW_VALUE_INT_LISTS = 8  // ow_value
+  OW_VALUE_INT_LISTS = 8,  // ow_value
+  OW_VALUE_GRAPH = 9       // ow_graph, only for built-in operators
 } ow_value_kind;
 
 typedef struct ow_value {
@@ -48,7 +49,8 @@ typedef enum ow_port_flag {
   OW_PORT_FREE_FORMATS = 32,
   OW_PORT_FOLLOWS_DTYPE = 64,
   OW_PORT_FOLLOWS_FORMAT = 128,
-  OW_PORT_FOLLOWS_SHAPE = 256
+  OW_PORT_FOLLOWS_SHAPE = 256,
+  OW_PORT_DEVICE_TILING = 512  // the tiling that reads it may run in stream order
 } ow_port_flag;
 
 // An input or an output.

@@ -32,7 +32,11 @@ typedef enum ow_tensor_flag {
   OW_TENSOR_ON_HOST = 1,
   OW_TENSOR_READ_ONLY = 2,
   // An output with no values yet. The kernel finds zeros in it.
-  OW_TENSOR_FRESH = 4
+  OW_TENSOR_FRESH = 4,
+  // A graph's value that does not exist yet: it has no data, and a size may be -1.
+  OW_TENSOR_UNSET = 8,
+  // With OW_TENSOR_ON_HOST: the kernel gets a copy in any case.
+  OW_TENSOR_COPIED = 16
 } ow_tensor_flag;
 
 typedef struct ow_tensor {

@@ -165,6 +165,18 @@ bool ArrayView::read_dlpack(nb::handle array) {
   return tensor_.dtype != OW_DTYPE_UNDEFINED;
 }
 
+nb::object array_over(const ow_tensor& tensor, nb::handle owner) {
+  static const nb::handle ndarray = kept(numpy("ndarray"));
+  const nb::handle type = numpy_dtype(tensor.dtype);
+  size_t bytes = ow_dtype_bits(tensor.dtype) / 8;
+  nb::list dims;
+  for (uint32_t axis = 0; axis < tensor.rank; ++axis) {
+    dims.append(tensor.dims[axis]);
+    bytes *= tensor.dims[axis];
+  }
+  return ndarray(dims, type, nb::ndarray<nb::numpy, uint8_t>(tensor.data, {bytes}, owner));
+}
+
 nb::object new_array(int32_t dtype, const ow_shape& shape) {
   static const nb::handle empty = kept(numpy("empty"));
   const nb::handle type = numpy_dtype(dtype);
@@ -182,8 +194,8 @@ nb::object new_array(int32_t dtype, const ow_shape& shape) {
   check(ow_buffer_acquire(bytes, &buffer, &address));
   const nb::capsule owner(
       buffer, [](void* held) noexcept { ow_buffer_release(static_cast<ow_buffer*>(held)); });
-  const nb::object raw = nb::cast(nb::ndarray<nb::numpy, uint8_t>(address, {bytes}, owner));
-  return raw.attr("view")(type).attr("reshape")(dims);
+  return array_over({.data = address, .dtype = dtype, .rank = shape.rank, .dims = shape.dims},
+                    owner);
 }
 
 }  // namespace opwright::python

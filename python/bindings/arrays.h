@@ -34,6 +34,9 @@ class ArrayView {
   nb::object owner_;
 };
 
+// On the memory of a dense tensor, which `owner` keeps.
+nb::object array_over(const ow_tensor& tensor, nb::handle owner);
+
 // Its values are not set.
 nb::object new_array(int32_t dtype, const ow_shape& shape);
 

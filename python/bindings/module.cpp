@@ -4,6 +4,7 @@
 
 #include "call.h"
 #include "errors.h"
+#include "graphs.h"
 
 namespace opwright::python {
 namespace {
@@ -67,4 +68,7 @@ NB_MODULE(_core, module) {
   module.attr("__version__") = ow_version();
   module.def("describe_operators", &opwright::python::describe_operators);
   module.def("load_operators", &opwright::python::load_operators);
+  opwright::python::bind_tensors(module);
+  opwright::python::bind_builder(module);
+  opwright::python::bind_session(module);
 }

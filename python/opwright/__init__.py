@@ -1,5 +1,6 @@
-"""Runs Ascend C operators on the CPU. This package also carries the `opwright` command."""
+"""Runs Ascend C operators and graphs on the CPU, and carries the `opwright` command."""
 
+from opwright import ops
 from opwright._core import __version__
 from opwright.errors import (
     Error,
@@ -8,15 +9,28 @@ from opwright.errors import (
     OutOfMemoryError,
     UnsupportedError,
 )
+from opwright.graph import Graph, GraphBuilder, Value
 from opwright.operators import OperatorLibrary, load_ops
+from opwright.session import Allocator, MemBlock, Profile, Session, Stream
+from opwright.tensor import Tensor
 
 __all__ = [
+    "Allocator",
     "Error",
+    "Graph",
+    "GraphBuilder",
     "InvalidArgumentError",
     "KernelFaultError",
+    "MemBlock",
     "OperatorLibrary",
     "OutOfMemoryError",
+    "Profile",
+    "Session",
+    "Stream",
+    "Tensor",
     "UnsupportedError",
+    "Value",
     "__version__",
     "load_ops",
+    "ops",
 ]

@@ -164,9 +164,11 @@ Launch::Launch(const ow_kernel_call& call, ThreadPool& pool)
       pool_(pool),
       layout_(call.blocks, call.shape),
       resident_limit_(layout_.resident_limit(device::describe_soc(device::soc_name()))),
-      width_(current_observer != nullptr ? 1
-                                         : std::min({static_cast<uint32_t>(pool.width()),
-                                                     layout_.cores(), resident_limit_})),
+      width_(
+          current_observer != nullptr
+              ? 1
+              : std::min({static_cast<uint32_t>(std::min(pool.width(), ThreadPool::launch_width)),
+                          layout_.cores(), resident_limit_})),
       output_(layout_.cores()) {}
 
 void Launch::execute() {

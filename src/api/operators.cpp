@@ -1,6 +1,6 @@
 #include "opwright/operators.h"
 
-#include "api/boundary.h"
+#include "api/handles.h"
 #include "device/buffer_pool.h"
 #include "device/device.h"
 #include "ir/describe.h"
@@ -11,16 +11,6 @@ using opwright::fail;
 using opwright::api::guarded;
 using opwright::api::required;
 namespace oplib = opwright::oplib;
-
-struct ow_operator {
-  const oplib::Operator* op;
-  std::string description;
-};
-
-struct ow_library {
-  oplib::Library library;
-  std::vector<ow_operator> operators;
-};
 
 struct ow_plan {
   std::shared_ptr<const oplib::Plan> plan;

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "aicore/launch.h"
-#include "api/boundary.h"
+#include "api/handles.h"
 #include "base/log.h"
 #include "check/checker.h"
 #include "device/device.h"
@@ -145,7 +145,7 @@ ow_status ow_stream_create(ow_stream** stream) {
 }
 
 ow_status ow_stream_destroy(ow_stream* stream) {
-  return guarded([&] {
+  return opwright::api::releasing([&] {
     auto& streams = Device::instance().streams();
     // It stays listed while it has work, so that memory freed meanwhile stays mapped.
     streams.get(stream)->drain();
@@ -154,7 +154,7 @@ ow_status ow_stream_destroy(ow_stream* stream) {
 }
 
 ow_status ow_stream_synchronize(ow_stream* stream, int64_t timeout_ms) {
-  return guarded([&] { find(stream)->synchronize(deadline_after(timeout_ms)); });
+  return opwright::api::releasing([&] { find(stream)->synchronize(deadline_after(timeout_ms)); });
 }
 
 ow_status ow_stream_is_idle(ow_stream* stream, int* is_idle) {
@@ -162,7 +162,8 @@ ow_status ow_stream_is_idle(ow_stream* stream, int* is_idle) {
 }
 
 ow_status ow_device_synchronize(int64_t timeout_ms) {
-  return guarded([&] { Device::instance().synchronize(deadline_after(timeout_ms)); });
+  return opwright::api::releasing(
+      [&] { Device::instance().synchronize(deadline_after(timeout_ms)); });
 }
 
 ow_status ow_stream_copy(ow_stream* stream, void* dst, const void* src, size_t bytes) {

@@ -58,6 +58,16 @@ size_t bytes_of(int32_t dtype, std::span<const int64_t> dims) {
   return (static_cast<size_t>(bits) + 7) / 8;
 }
 
+int32_t dtype_named(std::string_view name) {
+#define OW_MATCH(NAME, number, bits, spelling, kernel_type) \
+  if (name == #spelling) return number;
+  OW_DTYPES(OW_MATCH)
+#undef OW_MATCH
+#define OW_LISTED(NAME, number, bits, spelling, kernel_type) " " #spelling
+  fail(OW_INVALID_ARGUMENT, "'{}' is no data type. There are:" OW_DTYPES(OW_LISTED), name);
+#undef OW_LISTED
+}
+
 bool is_dense(const ow_tensor& tensor) {
   if (tensor.strides == nullptr || ow_format_is_tiled(tensor.format) != 0) return true;
   int64_t expected = 1;

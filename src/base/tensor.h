@@ -25,6 +25,9 @@ inline size_t bytes_of(const ow_tensor& tensor) {
   return bytes_of(tensor.dtype, stored_dims_of(tensor));
 }
 
+// Throws, with the names that exist, if there is none.
+int32_t dtype_named(std::string_view name);
+
 bool is_dense(const ow_tensor& tensor);
 
 // Between a tensor and dense memory.

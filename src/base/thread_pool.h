@@ -40,6 +40,8 @@ class ThreadPool {
   ~ThreadPool();
 
   int width() const { return width_; }
+  // No more threads take part in a launch that this thread starts.
+  static inline constinit thread_local int launch_width = INT32_MAX;
 
   // Returns immediately.
   void submit(Job& job, Ticket ticket, int copies = 1);

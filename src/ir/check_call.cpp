@@ -18,6 +18,7 @@ void check_tensor(const ow_tensor& tensor, bool is_output) {
     fail(OW_INVALID_ARGUMENT, "it has rank {}, but the highest is {}",
          std::max(tensor.rank, tensor.storage_rank), int{OW_MAX_RANK});
   }
+  if ((tensor.flags & OW_TENSOR_UNSET) != 0) return;
   if (bytes_of(tensor) > 0 && tensor.data == nullptr) fail(OW_INVALID_ARGUMENT, "its data is null");
   if (is_output && (tensor.flags & OW_TENSOR_READ_ONLY) != 0)
     fail(OW_INVALID_ARGUMENT, "it is read-only");

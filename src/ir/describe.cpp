@@ -51,9 +51,9 @@ std::string describe_parameter(const Attribute& attribute) {
 }  // namespace
 
 const char* describe_kind(uint32_t kind) {
-  constexpr const char* kNames[] = {"None",        "int",        "float",
-                                    "bool",        "str",        "list[int]",
-                                    "list[float]", "list[bool]", "list[list[int]]"};
+  constexpr const char* kNames[] = {
+      "None",        "int",        "float",           "bool", "str", "list[int]",
+      "list[float]", "list[bool]", "list[list[int]]", "Graph"};
   return kind < std::size(kNames) ? kNames[kind] : "unknown";
 }
 

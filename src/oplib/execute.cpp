@@ -24,6 +24,14 @@ struct Request : ow_kernel_request {
   }
 };
 
+}  // namespace
+
+void clear_workspace(const Tiling& tiling, void* workspace) {
+  if (tiling.workspace_bytes == 0) return;
+  std::memset(static_cast<char*>(workspace) + OW_SYSTEM_WORKSPACE_BYTES, 0,
+              tiling.workspace_bytes - OW_SYSTEM_WORKSPACE_BYTES);
+}
+
 void execute(const ir::OpDef& op, const ow_call& call, const Tiling& tiling, void* workspace) {
   if (tiling.kernel == nullptr) return;
   auto* system = tiling.workspace_bytes > 0 ? static_cast<unsigned char*>(workspace) : nullptr;
@@ -39,16 +47,12 @@ void execute(const ir::OpDef& op, const ow_call& call, const Tiling& tiling, voi
   arguments.write_back();
 }
 
-}  // namespace
-
 void run(const Operator& op, const ow_call& call) {
   const Tiling tiling = tile(op, call, MissingAxes::kRefusedIfUsed);
   const device::WorkScope scope;
   if (tiling.workspace_bytes == 0) return execute(*op.definition, call, tiling, nullptr);
   const device::PooledBuffer workspace(tiling.workspace_bytes);
-  // As a new allocation would be, so that a result never depends on an earlier call.
-  std::memset(workspace.data() + OW_SYSTEM_WORKSPACE_BYTES, 0,
-              tiling.workspace_bytes - OW_SYSTEM_WORKSPACE_BYTES);
+  clear_workspace(tiling, workspace.data());
   execute(*op.definition, call, tiling, workspace.data());
 }
 

@@ -11,6 +11,11 @@ namespace opwright::oplib {
 // Checks, tiles and runs a call, on the calling thread and the pool. Blocks. Thread-safe.
 void run(const Operator& op, const ow_call& call);
 
+// As a new allocation would be, so that a result never depends on an earlier call.
+void clear_workspace(const Tiling& tiling, void* workspace);
+// The last step of run().
+void execute(const ir::OpDef& op, const ow_call& call, const Tiling& tiling, void* workspace);
+
 // A call that is checked and tiled, to be run later and any number of times. It keeps the tensors'
 // descriptions, and the values of the read-only ones on the host.
 class Plan {

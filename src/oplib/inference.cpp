@@ -38,13 +38,15 @@ void infer_shapes(const ir::OpDef& op, const ow_operator_def& host, const ow_cal
   }
 }
 
-ow_shape checked_shape(const ir::OpDef& op, const ow_call& call, size_t output, ow_shape shape) {
+ow_shape checked_shape(const ir::OpDef& op, const ow_call& call, size_t output, ow_shape shape,
+                       Sizes sizes) {
   const std::string& name = op.outputs[output].name;
   if (shape.input_number == HostCall::kUnset) {
     fail(OW_INVALID_ARGUMENT,
          "{}: no InferShape sets the shape of the output {}, so pass that output", op.name, name);
   }
-  if (std::ranges::any_of(dims_of(shape), [](int64_t size) { return size < 0; })) {
+  if (sizes == Sizes::kKnown &&
+      std::ranges::any_of(dims_of(shape), [](int64_t size) { return size < 0; })) {
     fail(
         OW_INVALID_ARGUMENT,
         "{}: InferShape gives the output {} the shape {} for {}. If it depends on the values, pass "
@@ -77,7 +79,7 @@ void require_wanted_types(const ir::OpDef& op, const ow_call& call, const ir::Si
 }  // namespace
 
 void infer(const ir::OpDef& op, const ow_operator_def& host, const ow_call& call,
-           std::span<ow_tensor_type> types) {
+           std::span<ow_tensor_type> types, Sizes sizes) {
   ir::check_call(op, call, ir::Outputs::kMayBeMissing);
   const ir::Signature* signature = &op.signatures[ir::choose_signature(op, call)];
   HostCall inferred(op, call, *signature, HostCall::Outputs::kOneForEachMissing);
@@ -108,7 +110,8 @@ void infer(const ir::OpDef& op, const ow_operator_def& host, const ow_call& call
       shape.rank = model->rank;
       std::copy_n(model->dims, model->rank, shape.dims);
     }
-    types[i] = {dtype, format, needs_shape(op, call, i) ? checked_shape(op, call, i, shape) : shape,
+    types[i] = {dtype, format,
+                needs_shape(op, call, i) ? checked_shape(op, call, i, shape, sizes) : shape,
                 updated ? static_cast<int32_t>(*updated) : -1};
   }
 }

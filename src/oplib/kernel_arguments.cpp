@@ -71,8 +71,9 @@ void* KernelArguments::place(const ow_tensor& tensor, size_t port) {
   const bool starts_at_zero = is_output && ((tensor.flags & OW_TENSOR_FRESH) != 0 ||
                                             op_.port(port).has(OW_PORT_STARTS_AT_ZERO));
   const bool is_on_host = (tensor.flags & OW_TENSOR_ON_HOST) != 0;
-  const bool is_on_device = !is_on_host || (bytes >= kWorthBorrowingBytes &&
-                                            device::find_allocation(tensor.data).has_value());
+  const bool is_on_device =
+      !is_on_host || (bytes >= kWorthBorrowingBytes && (tensor.flags & OW_TENSOR_COPIED) == 0 &&
+                      device::find_allocation(tensor.data).has_value());
   if (is_on_device && is_dense(tensor)) {
     if (starts_at_zero) {
       std::memset(tensor.data, 0, bytes);

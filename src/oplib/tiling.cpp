@@ -105,6 +105,14 @@ const ow_kernel* kernel_for(const Operator& op, size_t signature, uint64_t key) 
 
 }  // namespace
 
+size_t largest_workspace(const Operator& op, const ow_call& call) {
+  const ir::OpDef& definition = *op.definition;
+  if (op.host->tile == nullptr || has_only_empty_outputs(definition, call)) return 0;
+  const ir::Signature& signature = definition.signatures[ir::choose_signature(definition, call)];
+  HostCall host_call(definition, call, signature, HostCall::Outputs::kAsGiven);
+  return run_function(*op.host, host_call).workspace_bytes;
+}
+
 Tiling tile(const Operator& op, const ow_call& call, MissingAxes missing_axes) {
   const ir::OpDef& definition = *op.definition;
   ir::check_call(definition, call, ir::Outputs::kAllGiven);

@@ -22,4 +22,7 @@ enum class MissingAxes { kReadAsZero, kRefusedIfUsed };
 // Checks the call, which must have all its outputs. Thread-safe.
 Tiling tile(const Operator& op, const ow_call& call, MissingAxes missing_axes);
 
+// What the tiling function asks for while the inputs that it reads have no data.
+size_t largest_workspace(const Operator& op, const ow_call& call);
+
 }  // namespace opwright::oplib

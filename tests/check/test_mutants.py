@@ -31,6 +31,8 @@ DEQUE = re.compile(r"(\w+)\.(DeQue<\w+>\(\))")
 ALLOCATION = re.compile(r"(\w+)\.(AllocTensor<\w+>\(\))")
 
 CALLS = {
+    "decode_attention": "ops.DecodeAttention(*(ones(2, 2, *axis, 8).astype('f') for axis in "
+    "([], [150], [150])), numpy.int32([150, 3]))",
     "flash_attention": "ops.FlashAttention(ones(1, 1, 70, 32), *2 * [ones(1, 1, 130, 32)])",
     "matmul_activation": "ops.MatmulActivation(ones(2048, 16), ones(16, 2048))",
 }
@@ -68,7 +70,9 @@ def add_switches(path):
     path.write_text(SWITCH + "\n".join(lines) + "\n")
 
 
-@pytest.mark.parametrize("example", sorted(path.name for path in EXAMPLES.iterdir()))
+@pytest.mark.parametrize(
+    "example", sorted(path.name for path in EXAMPLES.iterdir() if sources_of(path))
+)
 def test_every_mutant_is_caught_or_redundant(workspace, example):
     folder = shutil.copytree(EXAMPLES / example, workspace.path / example)
     calls = {}
@@ -81,7 +85,8 @@ def test_every_mutant_is_caught_or_redundant(workspace, example):
     target = [example]
     if example in CALLS:
         # Or else the compiler would put each PipeBarrier back.
-        workspace.opwright("build", example, "-o", "libops.so", "--cce-auto-sync=off")
+        flags = ["--cce-auto-sync=off"] if "PipeBarrier" in "".join(calls.values()) else []
+        workspace.opwright("build", example, "-o", "libops.so", *flags)
         target = ["--", sys.executable, "-c", SCRIPT + CALLS[example]]
     workspace.opwright("check", *target, MUTANT="none")
     missed = {}

@@ -108,7 +108,7 @@ def test_case(case):
     )
 
 
-@pytest.mark.parametrize("example", ["matmul_activation", "flash_attention"])
+@pytest.mark.parametrize("example", ["decode_attention", "flash_attention", "matmul_activation"])
 def test_examples_pass(root, workspace, monkeypatch, example):
     monkeypatch.setenv("OPWRIGHT_CACHE_DIR", str(workspace.cache))
     project = Sweep(root / "examples" / example)

@@ -25,12 +25,14 @@ struct Functions {
   void* (*make_compile_info)() = nullptr;
   std::vector<int32_t> inputs_that_inference_reads;
   std::vector<int32_t> inputs_that_tiling_reads;
+  bool tiles_on_device = false;
 
   // Takes from `other` what is missing here.
   void complete(const Functions& other) {
     if (infer_shapes == nullptr) infer_shapes = other.infer_shapes;
     if (infer_dtypes == nullptr) infer_dtypes = other.infer_dtypes;
     if (tile == nullptr) tile = other.tile;
+    tiles_on_device = tiles_on_device || other.tiles_on_device;
     if (parse == nullptr) parse = other.parse;
     if (make_compile_info == nullptr) make_compile_info = other.make_compile_info;
     for (const int32_t input : other.inputs_that_inference_reads)
@@ -131,10 +133,11 @@ class OPWRIGHT_PRIVATE OpImplRegisterV2 {
   template <typename Context>
   using Function = opwright::host::Function<Context>;
 
-  explicit OpImplRegisterV2(const char* name) {
+  explicit OpImplRegisterV2(const char* name, bool is_for_device = false) {
     auto& all = opwright::host::separate_functions();
     all.push_back({name, {}});
     functions_ = &all.back().functions;
+    functions_->tiles_on_device = is_for_device;
   }
 
   OpImplRegisterV2& InferShape(Function<InferShapeContext> function) {
@@ -162,7 +165,10 @@ class OPWRIGHT_PRIVATE OpImplRegisterV2 {
     return *this;
   }
   OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs,
-                                               std::initializer_list<TilingPlacement> /*on*/ = {}) {
+                                               std::initializer_list<TilingPlacement> places = {}) {
+    for (const TilingPlacement place : places) {
+      if (place == TilingPlacement::TILING_ON_AICPU) functions_->tiles_on_device = true;
+    }
     functions_->inputs_that_tiling_reads = inputs;
     return *this;
   }
@@ -176,9 +182,10 @@ class OPWRIGHT_PRIVATE OpImplRegisterV2 {
 #define OPWRIGHT_JOIN(a, b) OPWRIGHT_JOIN_EXPANDED(a, b)
 #define OPWRIGHT_JOIN_EXPANDED(a, b) a##b
 
-#define IMPL_OP(Name)                                                          \
+#define OPWRIGHT_IMPL_OP(...)                                                  \
   __attribute__((unused)) static const ::gert::OpImplRegisterV2 OPWRIGHT_JOIN( \
-      opwright_functions_, __COUNTER__) = ::gert::OpImplRegisterV2(#Name)
+      opwright_functions_, __COUNTER__) = ::gert::OpImplRegisterV2(__VA_ARGS__)
+#define IMPL_OP(Name) OPWRIGHT_IMPL_OP(#Name)
 #define IMPL_OP_INFERSHAPE(Name) IMPL_OP(Name)
 #define IMPL_OP_OPTILING(Name) IMPL_OP(Name)
-#define DEVICE_IMPL_OP_OPTILING(Name) IMPL_OP(Name)
+#define DEVICE_IMPL_OP_OPTILING(Name) OPWRIGHT_IMPL_OP(#Name, true)

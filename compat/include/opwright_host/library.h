@@ -22,6 +22,9 @@ class OPWRIGHT_PRIVATE DescribedOperator {
     describe_ports(choose_config());
     mark(functions.inputs_that_tiling_reads, OW_PORT_TILING_READS);
     mark(functions.inputs_that_inference_reads, OW_PORT_TILING_READS | OW_PORT_INFERENCE_READS);
+    for (ow_port_def& input : inputs_) {
+      if (functions.tiles_on_device) input.flags |= OW_PORT_DEVICE_TILING;
+    }
     describe_attributes();
     describe_tiling_classes();
   }

@@ -170,7 +170,8 @@ function(add_ops_compile_options)
   npu_op_kernel_options(${ARGN})
 endfunction()
 
-# Tiling runs on the host, from the TILING library, so the device's copy is only compiled.
+# The device is the host's CPU, and takes offloaded tiling from the TILING library. So its own copy is
+# only compiled.
 function(ascendc_device_library)
   cmake_parse_arguments(ARG "" "TARGET;OPTION" "SRC" ${ARGN})
   add_library(${ARG_TARGET} OBJECT ${ARG_SRC})

@@ -1,0 +1,3 @@
+from opwright import Allocator, MemBlock
+
+__all__ = ["Allocator", "MemBlock"]

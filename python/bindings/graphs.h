@@ -1,0 +1,47 @@
+// The bindings of graphs and sessions.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include "opwright/cpp/tensor.h"
+
+namespace opwright::python {
+
+namespace nb = nanobind;
+
+void bind_tensors(nb::module_& module);
+void bind_builder(nb::module_& module);
+void bind_session(nb::module_& module);
+
+// A Tensor, or an array that it borrows. `role` names it in an error.
+ow::Tensor tensor_of(nb::handle object, const std::string& role);
+std::vector<ow::Tensor> inputs_of(const nb::list& objects);
+
+inline std::vector<std::string> paths_of(const std::vector<nb::bytes>& encoded) {
+  std::vector<std::string> paths;
+  paths.reserve(encoded.size());
+  for (const nb::bytes& path : encoded) paths.emplace_back(path.c_str());
+  return paths;
+}
+
+// The name of its data type, and its shape.
+nb::tuple describe(const ow::Type& type);
+
+// Its last copy may end without the GIL, or after the interpreter.
+template <typename T, typename... Arguments>
+std::shared_ptr<T> hold(Arguments... arguments) {
+  return {new T(arguments...), [](T* held) {
+            if (!nb::is_alive()) return;
+            const nb::gil_scoped_acquire gil;
+            const nb::error_scope pending;
+            delete held;
+          }};
+}
+
+template <typename Function>
+auto without_gil(Function function) {
+  const nb::gil_scoped_release released;
+  return function();
+}
+
+}  // namespace opwright::python

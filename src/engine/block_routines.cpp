@@ -1,0 +1,146 @@
+#include "engine/block_routines.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <numbers>
+
+#include "base/elements.h"
+
+namespace opwright::engine {
+namespace {
+
+using simd::kArray;
+using simd::kScalar;
+
+template <typename Visit>
+auto with_word(size_t width, Visit visit) {
+  if (width == 1) return visit(uint8_t{});
+  if (width == 2) return visit(uint16_t{});
+  return width == 4 ? visit(uint32_t{}) : visit(uint64_t{});
+}
+
+template <typename Out, typename In, typename Op, simd::Second kSecond>
+void apply(void* dst, const void* a, const void* b, size_t count) {
+  const auto* left = static_cast<const In*>(a);
+  const auto* right = static_cast<const In*>(b);
+  const In fixed = *right;
+  for (size_t i = 0; i < count; ++i)
+    static_cast<Out*>(dst)[i] = Op()(left[i], kSecond == kScalar ? fixed : right[i]);
+}
+
+template <typename Out, typename In, typename Op>
+simd::Map loop(simd::Second second) {
+  return second == kScalar ? apply<Out, In, Op, kScalar> : apply<Out, In, Op, kArray>;
+}
+
+template <typename T>
+simd::Map comparison(std::string_view op, simd::Second second) {
+  if (op == "Equal") return loop<uint8_t, T, std::equal_to<>>(second);
+  if (op == "NotEqual") return loop<uint8_t, T, std::not_equal_to<>>(second);
+  if (op == "Less") return loop<uint8_t, T, std::less<>>(second);
+  if (op == "LessOrEqual") return loop<uint8_t, T, std::less_equal<>>(second);
+  if (op == "Greater") return loop<uint8_t, T, std::greater<>>(second);
+  return op == "GreaterOrEqual" ? loop<uint8_t, T, std::greater_equal<>>(second) : nullptr;
+}
+
+struct First {
+  auto operator()(auto a, auto /*b*/) const { return a; }
+};
+struct Negated {
+  auto operator()(auto a, auto /*b*/) const { return -a; }
+};
+struct IsSet {
+  bool operator()(auto a, auto /*b*/) const { return a != 0; }
+};
+
+void on_floats(ow_op op, simd::Second second, void* dst, const void* a, const void* b,
+               size_t count) {
+  simd::routines().map[op][OW_FLOAT32][second](dst, a, b, count);
+}
+
+void silu(void* dst, const void* x, const void* /*b*/, size_t count) {
+  float gates[kBlockElements];
+  on_floats(OW_OP_SIGMOID, kScalar, gates, x, x, count);
+  on_floats(OW_OP_MUL, kArray, dst, x, gates, count);
+}
+
+void gelu(void* dst, const void* x, const void* /*b*/, size_t count) {
+  constexpr float kScale = std::numbers::sqrt2_v<float> / 2;
+  constexpr float kHalf = 0.5F;
+  float gates[kBlockElements];
+  on_floats(OW_OP_MUL, kScalar, gates, x, &kScale, count);
+  on_floats(OW_OP_ERF, kScalar, gates, gates, gates, count);
+  on_floats(OW_OP_MUL, kScalar, gates, gates, &kHalf, count);
+  on_floats(OW_OP_ADD, kScalar, gates, gates, &kHalf, count);
+  on_floats(OW_OP_MUL, kArray, dst, x, gates, count);
+}
+
+simd::Map instruction_for(std::string_view op, int32_t dtype, simd::Second second) {
+  static const auto* const kInstructions = new std::map<std::string_view, ow_op>{
+      {"Add", OW_OP_ADD},   {"Sub", OW_OP_SUB},        {"Mul", OW_OP_MUL},   {"Div", OW_OP_DIV},
+      {"Max", OW_OP_MAX},   {"Min", OW_OP_MIN},        {"Abs", OW_OP_ABS},   {"Relu", OW_OP_RELU},
+      {"Exp", OW_OP_EXP},   {"Log", OW_OP_LN},         {"Sqrt", OW_OP_SQRT}, {"Sin", OW_OP_SIN},
+      {"Cos", OW_OP_COS},   {"Tanh", OW_OP_TANH},      {"Erf", OW_OP_ERF},   {"Floor", OW_OP_FLOOR},
+      {"Ceil", OW_OP_CEIL}, {"Sigmoid", OW_OP_SIGMOID}};
+  const auto found = kInstructions->find(op);
+  const std::optional<ow_type> type = isa_type_of(dtype);
+  return found != kInstructions->end() && type ? simd::routines().map[found->second][*type][second]
+                                               : nullptr;
+}
+
+}  // namespace
+
+simd::Map routine_for(std::string_view op, int32_t dtype, simd::Second second) {
+  if (const simd::Map instruction = instruction_for(op, dtype, second)) return instruction;
+  switch (dtype) {
+    case OW_DTYPE_FLOAT32:
+      if (op == "Neg") return apply<float, float, Negated, kArray>;
+      return op == "Silu" ? silu : op == "Gelu" ? gelu : comparison<float>(op, second);
+    case OW_DTYPE_INT32:
+      return comparison<int32_t>(op, second);
+    case OW_DTYPE_INT64:
+      if (op == "Add") return loop<uint64_t, uint64_t, std::plus<>>(second);
+      if (op == "Sub") return loop<uint64_t, uint64_t, std::minus<>>(second);
+      return op == "Mul" ? loop<uint64_t, uint64_t, std::multiplies<>>(second)
+                         : comparison<int64_t>(op, second);
+    case OW_DTYPE_BOOL:
+      if (op == "And") return loop<uint8_t, uint8_t, std::logical_and<>>(second);
+      return op == "Or" ? loop<uint8_t, uint8_t, std::logical_or<>>(second) : nullptr;
+    default:
+      return nullptr;
+  }
+}
+
+simd::Map conversion_for(int32_t to, int32_t from) {
+  if (to == OW_DTYPE_FLOAT32 && from == OW_DTYPE_BOOL) return apply<float, uint8_t, IsSet, kArray>;
+  if (to == OW_DTYPE_INT32 && from == OW_DTYPE_INT64)
+    return apply<uint32_t, uint64_t, First, kArray>;
+  const std::optional<ow_type> dst = isa_type_of(to);
+  const std::optional<ow_type> src = isa_type_of(from);
+  // The instructions saturate where a cast to an integer wraps.
+  if (!dst || !src || (kind_of(to) == Kind::kInteger && to != OW_DTYPE_INT64)) return nullptr;
+  return simd::routines()
+      .convert[*dst][*src][kind_of(to) == Kind::kInteger ? OW_ROUND_TO_ZERO : OW_ROUND_NONE];
+}
+
+Choose choice_for(size_t width) {
+  return with_word(width, []<typename Word>(Word /*word*/) -> Choose {
+    return [](void* dst, const void* condition, const void* a, const void* b, size_t count) {
+      for (size_t i = 0; i < count; ++i) {
+        const Word first = static_cast<const Word*>(a)[i];
+        const Word second = static_cast<const Word*>(b)[i];
+        static_cast<Word*>(dst)[i] =
+            static_cast<const uint8_t*>(condition)[i] != 0 ? first : second;
+      }
+    };
+  });
+}
+
+void fill_block(void* dst, const void* element, size_t width, size_t count) {
+  with_word(width, [&]<typename Word>(Word /*word*/) {
+    std::fill_n(static_cast<Word*>(dst), count, *static_cast<const Word*>(element));
+  });
+}
+
+}  // namespace opwright::engine

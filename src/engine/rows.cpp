@@ -1,0 +1,94 @@
+// Kernels that go along the rows of a float32 tensor.
+#include <algorithm>
+#include <cmath>
+
+#include "base/parallel.h"
+#include "engine/kernels.h"
+#include "simd/routines.h"
+
+namespace opwright::engine {
+namespace {
+
+const simd::RowPasses& passes() { return simd::routines().row[OW_FLOAT32]; }
+
+float* row_in(void* data, size_t row, size_t length) {
+  return static_cast<float*>(data) + row * length;
+}
+
+// Calls one(data, row) for each.
+template <typename One>
+Kernel by_rows(const KernelRequest& request, size_t length, uint64_t passes, One one) {
+  constexpr size_t kPartElements = 16384;
+  if (request.given[0].dtype != OW_DTYPE_FLOAT32 || length == 0) return {};
+  const size_t rows = ops::size_of(request.given[0]) / length;
+  const size_t part_rows = std::max<size_t>(kPartElements / length, 1);
+  const uint64_t cost = rows * length * passes;
+  const auto run = [=, threads = request.threads_for(cost)](void* const* data) {
+    const auto run_rows = [&](size_t first, size_t end) {
+      for (size_t row = first; row < end; ++row) one(data, row);
+    };
+    if (threads == 1) return run_rows(0, rows);
+    parallel_for(threads, (rows + part_rows - 1) / part_rows, [&](size_t part) {
+      run_rows(part * part_rows, std::min(rows, (part + 1) * part_rows));
+    });
+  };
+  return {run, cost};
+}
+
+Kernel prepare_norm(const KernelRequest& request, bool centers) {
+  const ops::Arguments& given = request.given;
+  const size_t length = dims_of(given[0]).back();
+  const auto one = [length, centers, epsilon = static_cast<float>(given.real(0)),
+                    has_gain = given.has(1), has_bias = given.has(2),
+                    output = request.tensors.size() - 1,
+                    &row_passes = passes()](void* const* data, size_t row) {
+    const float* x = row_in(data[0], row, length);
+    const auto count = static_cast<float>(length);
+    const float mean = centers ? row_passes.sum(x, length) / count : 0;
+    const float factor = 1 / std::sqrt(row_passes.squares(x, length, mean) / count + epsilon);
+    row_passes.transform(
+        row_in(data[output], row, length), x, length,
+        {mean, factor, has_gain ? data[1] : nullptr, has_bias ? data[output - 1] : nullptr});
+  };
+  return by_rows(request, length, 3, one);
+}
+
+// Where the reduced axes are the last ones.
+Kernel prepare_total(const KernelRequest& request, bool averages) {
+  const ow_tensor& x = request.given[0];
+  const std::vector<bool> are_reduced = ops::axes_in(request.given.integers(0), x.rank);
+  if (!std::is_sorted(are_reduced.begin(), are_reduced.end())) return {};
+  const size_t length = ops::size_of(x) / ops::size_of(request.given.output());
+  const auto one = [length, divisor = averages ? static_cast<double>(length) : 1,
+                    sum = passes().sum](void* const* data, size_t row) {
+    // In pieces, so that a long row loses no more than a short one.
+    constexpr size_t kPiece = 4096;
+    double total = 0;
+    for (size_t done = 0; done < length; done += kPiece)
+      total += sum(row_in(data[0], row, length) + done, std::min(kPiece, length - done));
+    *row_in(data[1], row, 1) = static_cast<float>(total / divisor);
+  };
+  return by_rows(request, length, 1, one);
+}
+
+}  // namespace
+
+Kernel prepare_softmax(const KernelRequest& request) {
+  const ops::AroundAxis shape(request.given[0], request.given.integer(0));
+  if (shape.inner != 1) return {};
+  const auto one = [length = shape.length, largest = simd::routines().total[OW_MAXIMUM][OW_FLOAT32],
+                    &row_passes = passes()](void* const* data, size_t row) {
+    const float* x = row_in(data[0], row, length);
+    float* y = row_in(data[1], row, length);
+    row_passes.transform(y, y, length,
+                         {.factor = 1 / row_passes.exponentiate(y, x, length, largest(x, length))});
+  };
+  return by_rows(request, shape.length, 4, one);
+}
+
+Kernel prepare_layer_norm(const KernelRequest& request) { return prepare_norm(request, true); }
+Kernel prepare_rms_norm(const KernelRequest& request) { return prepare_norm(request, false); }
+Kernel prepare_sum(const KernelRequest& request) { return prepare_total(request, false); }
+Kernel prepare_mean(const KernelRequest& request) { return prepare_total(request, true); }
+
+}  // namespace opwright::engine

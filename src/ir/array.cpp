@@ -1,0 +1,53 @@
+#include "ir/array.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/pages.h"
+#include "base/tensor.h"
+
+namespace opwright::ir {
+
+int64_t count_of(std::span<const int64_t> dims) {
+  if (std::ranges::count(dims, 0) > 0) return 0;
+  if (std::ranges::count(dims, kUnknown) > 0) return kUnknown;
+  return static_cast<int64_t>(bytes_of(OW_DTYPE_UINT8, dims));
+}
+
+bool Type::is_static() const { return std::ranges::count(dims, kUnknown) == 0; }
+
+size_t Type::bytes() const { return bytes_of(dtype, dims); }
+
+bool Type::agrees_with(const Type& other) const {
+  const auto agree = [](int64_t a, int64_t b) { return a == b || a == kUnknown || b == kUnknown; };
+  return dtype == other.dtype && std::ranges::equal(dims, other.dims, agree);
+}
+
+ow_tensor Type::view(const void* data) const {
+  return {.data = const_cast<void*>(data),
+          .dtype = dtype,
+          .format = OW_FORMAT_ANY,
+          .flags = data == nullptr ? uint32_t{OW_TENSOR_UNSET} : 0,
+          .rank = static_cast<uint32_t>(dims.size()),
+          .dims = dims.data()};
+}
+
+std::string describe(const Type& type) {
+  return ow_dtype_name(type.dtype) + describe_dims(type.dims);
+}
+
+Array Array::make(Type type) {
+  constexpr size_t kAlignment = 64;
+  void* data = std::aligned_alloc(kAlignment, round_up(type.bytes() + 1, kAlignment));
+  if (data == nullptr) fail(OW_OUT_OF_MEMORY, "cannot allocate {}", describe(type));
+  return {std::move(type), {data, &std::free}};
+}
+
+Array Array::copy_of(const ow_tensor& tensor) {
+  Array copy = make(Type::of(tensor));
+  gather(tensor, copy.data.get());
+  return copy;
+}
+
+}  // namespace opwright::ir

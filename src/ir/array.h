@@ -1,0 +1,53 @@
+// The types of a graph's values, and dense arrays of them.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "opwright/operators.h"
+
+namespace opwright::ir {
+
+using Dims = std::vector<int64_t>;
+
+// A size that is known only at run time.
+inline constexpr int64_t kUnknown = -1;
+
+// kUnknown if any size is, and none is zero. Throws if no memory could hold so many.
+int64_t count_of(std::span<const int64_t> dims);
+
+struct Type {
+  int32_t dtype = OW_DTYPE_UNDEFINED;
+  Dims dims;
+
+  static Type of(const ow_tensor& tensor) {
+    return {tensor.dtype, {tensor.dims, tensor.dims + tensor.rank}};
+  }
+
+  bool is_static() const;
+  size_t bytes() const;
+  // Whether one tensor could have both types.
+  bool agrees_with(const Type& other) const;
+  // It points into this. Null data is a value that does not exist yet.
+  ow_tensor view(const void* data) const;
+  bool operator==(const Type&) const = default;
+};
+
+// As "float32[2, -1]".
+std::string describe(const Type& type);
+
+// Copies share the elements.
+struct Array {
+  Type type;
+  std::shared_ptr<void> data;  // null where there are no values yet
+
+  // On the heap, with values that are not set.
+  static Array make(Type type);
+  static Array copy_of(const ow_tensor& tensor);
+
+  ow_tensor view() const { return type.view(data.get()); }
+};
+
+}  // namespace opwright::ir

@@ -1,0 +1,104 @@
+// If and While. Their graphs see only the values that they are given.
+#include <algorithm>
+
+#include "ir/node_call.h"
+#include "ops/define.h"
+
+namespace opwright::ops {
+namespace {
+
+using ir::Array;
+using Arrays = std::vector<Array>;
+
+std::string describe_all(const Types& types) {
+  std::string text;
+  for (const Type& type : types) text += (text.empty() ? "" : ", ") + describe(type);
+  return '(' + text + ')';
+}
+
+Types types_of(std::span<const ow_tensor> tensors) {
+  Types types;
+  for (const ow_tensor& tensor : tensors) types.push_back(Type::of(tensor));
+  return types;
+}
+
+Types outputs_of(const ir::Graph& body, const Types& inputs) {
+  if (!body.variables.empty()) refuse("graph {} has a variable; pass its value in", body.name);
+  return ir::infer_outputs(body, inputs);
+}
+
+void require_condition(const Types& types) {
+  if (types.size() != 1 || types[0].dtype != OW_DTYPE_BOOL || count_of(types[0].dims) != 1)
+    refuse("the condition is {}, but takes one bool", describe_all(types));
+}
+
+bool is_true(const Array& condition) { return whole_at(condition.view(), 0) != 0; }
+
+// A size in which they differ is unknown.
+Types either(Types one, const Types& other, const char* whose) {
+  const auto is_alike = [](const Type& a, const Type& b) {
+    return a.dtype == b.dtype && a.dims.size() == b.dims.size();
+  };
+  if (!std::ranges::equal(one, other, is_alike))
+    refuse("{} differ in number, type or rank: {} and {}", whose, describe_all(one),
+           describe_all(other));
+  for (size_t i = 0; i < one.size(); ++i) {
+    for (size_t axis = 0; axis < one[i].dims.size(); ++axis) {
+      if (one[i].dims[axis] != other[i].dims[axis]) one[i].dims[axis] = kUnknown;
+    }
+  }
+  return one;
+}
+
+Types infer_if(const ow_call& call) {
+  const Arguments given{call};
+  require_condition({given.type(0)});
+  const Types inputs = types_of(given.list(1));
+  return either(outputs_of(given.graph(0), inputs), outputs_of(given.graph(1), inputs),
+                "the branches' results");
+}
+
+Arrays run_if(std::span<const Array> inputs, const ir::RunBody& run) {
+  return run(is_true(inputs[0]) ? 0 : 1, inputs.subspan(1));
+}
+
+Types infer_while(const ow_call& call) {
+  const Arguments given{call};
+  Types carried = types_of(given.list(0));
+  for (Types before; before != carried;) {
+    before = carried;
+    carried = either(before, outputs_of(given.graph(1), before), "the body's inputs and results");
+  }
+  require_condition(outputs_of(given.graph(0), carried));
+  if (carried.empty()) refuse("it carries no value");
+  return carried;
+}
+
+Arrays run_while(std::span<const Array> inputs, const ir::RunBody& run) {
+  Arrays carried(inputs.begin(), inputs.end());
+  while (is_true(run(0, carried)[0])) carried = run(1, carried);
+  return carried;
+}
+
+}  // namespace
+
+// They are not pure, as their graphs may hold users' operators.
+void add_control(ir::Registry& registry) {
+  registry.add(
+      std::make_shared<ir::OpDef>(ir::OpDef{.name = "If",
+                                            .inputs = {{"condition"}, {"inputs", OW_LIST}},
+                                            .outputs = {{"outputs", OW_LIST}},
+                                            .attributes = {required("then_branch", OW_VALUE_GRAPH),
+                                                           required("else_branch", OW_VALUE_GRAPH)},
+                                            .infer_types = infer_if,
+                                            .control = run_if}));
+  registry.add(std::make_shared<ir::OpDef>(ir::OpDef{
+      .name = "While",
+      .inputs = {{"inputs", OW_LIST}},
+      .outputs = {{"outputs", OW_LIST}},
+      .attributes = {required("condition", OW_VALUE_GRAPH), required("body", OW_VALUE_GRAPH)},
+      .infer_types = infer_while,
+      .control = run_while}));
+}
+
+}  // namespace opwright::ops

@@ -1,0 +1,182 @@
+#include <cmath>
+#include <numbers>
+
+#include "ops/define.h"
+
+namespace opwright::ops {
+namespace {
+
+enum Form { kUnary, kBinary, kSymmetric };
+
+// An operator lacks the function for the types that it does not take.
+struct Row {
+  const char* name;
+  Form form;
+  double (*on_reals)(double, double);
+  Whole (*on_wholes)(Whole, Whole) = nullptr;
+  enum Result { kNumber, kReal, kTruth, kLogical } result = kNumber;
+};
+
+Whole wrapping_product(Whole a, Whole b) {
+  return static_cast<uint64_t>(a) * static_cast<uint64_t>(b);
+}
+
+// As Python's // and %, and zero for a zero divisor.
+Whole floored_quotient(Whole a, Whole b) {
+  return b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+}
+Whole floored_remainder(Whole a, Whole b) { return b == 0 ? 0 : a - floored_quotient(a, b) * b; }
+double floored_remainder(double a, double b) {
+  const double rest = std::fmod(a, b);
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+#define OW_OF(T, ...) []([[maybe_unused]] T a, [[maybe_unused]] T b) -> T { return __VA_ARGS__; }
+#define OW_REAL(...) OW_OF(double, __VA_ARGS__)
+#define OW_ANY(...) OW_OF(double, __VA_ARGS__), OW_OF(Whole, __VA_ARGS__)
+
+constexpr Row kRows[] = {
+    {"Add", kSymmetric, OW_ANY(a + b)},
+    {"Sub", kBinary, OW_ANY(a - b)},
+    {"Mul", kSymmetric, OW_REAL(a* b), wrapping_product},
+    {"Div", kBinary, OW_REAL(a / b), nullptr, Row::kReal},
+    {"FloorDiv", kBinary, OW_REAL(b == 0 ? a / b : std::round((a - floored_remainder(a, b)) / b)),
+     floored_quotient},
+    {"Mod", kBinary, floored_remainder, floored_remainder},
+    {"Pow", kBinary, OW_REAL(std::pow(a, b)), nullptr, Row::kReal},
+    {"Max", kSymmetric, OW_REAL(std::isnan(b) ? b : std::max(a, b)), OW_OF(Whole, std::max(a, b))},
+    {"Min", kSymmetric, OW_REAL(std::isnan(b) ? b : std::min(a, b)), OW_OF(Whole, std::min(a, b))},
+    {"Neg", kUnary, OW_ANY(-a)},
+    {"Abs", kUnary, OW_REAL(std::abs(a)), OW_OF(Whole, std::max(a, -a))},
+    {"Relu", kUnary, OW_ANY(a < 0 ? 0 : a)},
+    {"Exp", kUnary, OW_REAL(std::exp(a))},
+    {"Log", kUnary, OW_REAL(std::log(a))},
+    {"Sqrt", kUnary, OW_REAL(std::sqrt(a))},
+    {"Sin", kUnary, OW_REAL(std::sin(a))},
+    {"Cos", kUnary, OW_REAL(std::cos(a))},
+    {"Tanh", kUnary, OW_REAL(std::tanh(a))},
+    {"Erf", kUnary, OW_REAL(std::erf(a))},
+    {"Floor", kUnary, OW_REAL(std::floor(a))},
+    {"Ceil", kUnary, OW_REAL(std::ceil(a))},
+    {"Sigmoid", kUnary, OW_REAL(1 / (1 + std::exp(-a)))},
+    {"Silu", kUnary, OW_REAL(a / (1 + std::exp(-a)))},
+    {"Gelu", kUnary, OW_REAL(a / 2 * std::erfc(-a / std::numbers::sqrt2))},
+    {"Equal", kSymmetric, OW_ANY(a == b), Row::kTruth},
+    {"NotEqual", kSymmetric, OW_ANY(a != b), Row::kTruth},
+    {"Less", kBinary, OW_ANY(a < b), Row::kTruth},
+    {"LessOrEqual", kBinary, OW_ANY(a <= b), Row::kTruth},
+    {"Greater", kBinary, OW_ANY(a > b), Row::kTruth},
+    {"GreaterOrEqual", kBinary, OW_ANY(a >= b), Row::kTruth},
+    {"And", kSymmetric, nullptr, OW_OF(Whole, std::min(a, b)), Row::kLogical},
+    {"Or", kSymmetric, nullptr, OW_OF(Whole, std::max(a, b)), Row::kLogical},
+    {"Not", kUnary, nullptr, OW_OF(Whole, 1 - a), Row::kLogical},
+};
+
+size_t index_for(const ow_tensor& input, const ow_tensor& output, size_t index) {
+  return broadcast_index(dims_of(input), dims_of(output), index);
+}
+
+Types infer(const Row& row, const Arguments& given) {
+  const ow_tensor& a = given[0];
+  if (row.result == Row::kLogical) require_kind(a, Kind::kBool, "the input");
+  if (row.on_wholes == nullptr) require_kind(a, Kind::kReal, "the input");
+  if (row.result == Row::kNumber && a.dtype == OW_DTYPE_BOOL)
+    refuse("it takes numbers, not bool; cast first");
+  return {{row.result == Row::kTruth ? OW_DTYPE_BOOL : a.dtype,
+           broadcast(dims_of(a), dims_of(given[row.form == kUnary ? 0 : 1]))}};
+}
+
+void evaluate(const Row& row, const Arguments& given) {
+  const ow_tensor& a = given[0];
+  const ow_tensor& b = given[row.form == kUnary ? 0 : 1];
+  const ow_tensor& y = given.output();
+  const bool is_real = kind_of(a.dtype) == Kind::kReal;
+  for (size_t i = 0, count = size_of(y); i < count; ++i) {
+    if (is_real) {
+      store(y, i, row.on_reals(real_at(a, index_for(a, y, i)), real_at(b, index_for(b, y, i))));
+    } else {
+      store(y, i, row.on_wholes(whole_at(a, index_for(a, y, i)), whole_at(b, index_for(b, y, i))));
+    }
+  }
+}
+
+Definition from_row(const Row& row) {
+  return {.name = row.name,
+          .inputs = row.form == kUnary ? std::vector<ir::Port>{{"x"}}
+                                       : std::vector{promoted("a"), promoted("b")},
+          .traits = ir::kElementwise | (row.form == kSymmetric ? uint32_t{ir::kCommutative} : 0) |
+                    (row.result == Row::kReal ? uint32_t{ir::kPromotesToReal} : 0),
+          .infer = [&row](const Arguments& given) { return infer(row, given); },
+          .reference = [&row](const Arguments& given) { evaluate(row, given); }};
+}
+
+Definition cast() {
+  const auto infer = [](const Arguments& given) -> Types {
+    const int32_t dtype = dtype_named(given.text(0));
+    if (kind_of(dtype) == Kind::kNone)
+      fail(OW_UNSUPPORTED, "it cannot give {}", ow_dtype_name(dtype));
+    return {{dtype, given.type(0).dims}};
+  };
+  const auto reference = [](const Arguments& given) {
+    for (size_t i = 0, count = size_of(given[0]); i < count; ++i)
+      copy_element(given.output(), i, given[0], i);
+  };
+  return {.name = "Cast",
+          .inputs = {{"x"}},
+          .attributes = {required("to", OW_VALUE_TEXT)},
+          .traits = ir::kElementwise,
+          .infer = infer,
+          .reference = reference};
+}
+
+Definition where() {
+  const auto infer = [](const Arguments& given) -> Types {
+    require_kind(given[0], Kind::kBool, "the condition");
+    return {{given[1].dtype,
+             broadcast(dims_of(given[0]), broadcast(dims_of(given[1]), dims_of(given[2])))}};
+  };
+  const auto reference = [](const Arguments& given) {
+    const ow_tensor& y = given.output();
+    for (size_t i = 0, count = size_of(y); i < count; ++i) {
+      const ow_tensor& chosen = given[whole_at(given[0], index_for(given[0], y, i)) != 0 ? 1 : 2];
+      copy_element(y, i, chosen, index_for(chosen, y, i));
+    }
+  };
+  return {.name = "Where",
+          .inputs = {{"condition"}, promoted("a"), promoted("b")},
+          .traits = ir::kElementwise,
+          .infer = infer,
+          .reference = reference};
+}
+
+}  // namespace
+
+void add_elementwise(ir::Registry& registry) {
+  for (const Row& row : kRows) define(registry, from_row(row));
+  define(registry, cast());
+  define(registry, where());
+}
+
+const std::shared_ptr<const ir::OpDef>& fused_elementwise() {
+  const auto infer_types = [](const ow_call& call) -> Types {
+    const Arguments given{call};
+    const ir::Graph& body = given.graph(0);
+    Type result = {body.values[body.outputs[0]].type.dtype};
+    for (const ow_tensor& input : given.list(0))
+      result.dims = broadcast(result.dims, dims_of(input));
+    return {result};
+  };
+  static const auto* const op = new std::shared_ptr<const ir::OpDef>(
+      new ir::OpDef{.name = "FusedElementwise",
+                    .inputs = {{"inputs", OW_LIST}},
+                    .outputs = {{"y"}},
+                    .attributes = {required("body", OW_VALUE_GRAPH)},
+                    .traits = ir::kPure | ir::kElementwise,
+                    .infer_types = infer_types,
+                    .control = [](std::span<const ir::Array> inputs, const ir::RunBody& run) {
+                      return run(0, inputs);
+                    }});
+  return *op;
+}
+
+}  // namespace opwright::ops

@@ -1,0 +1,174 @@
+// Operators that sum or rank along axes.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "ops/define.h"
+
+namespace opwright::ops {
+namespace {
+
+enum Fold { kSum, kMean, kMax, kMin };
+
+// NaN is above all else.
+bool is_above(const ow_tensor& x, size_t a, size_t b) {
+  if (kind_of(x.dtype) != Kind::kReal) return whole_at(x, a) > whole_at(x, b);
+  return !std::isnan(real_at(x, b)) && !(real_at(x, a) <= real_at(x, b));
+}
+
+// With no axes, all are reduced.
+Dims reduced(const Arguments& given, bool keeps_dims) {
+  const std::vector<bool> are_listed = axes_in(given.integers(0), given[0].rank);
+  Dims dims;
+  for (size_t axis = 0; axis < given[0].rank; ++axis) {
+    const bool is_reduced = are_listed[axis] || given.integers(0).empty();
+    if (!is_reduced || keeps_dims) dims.push_back(is_reduced ? 1 : given[0].dims[axis]);
+  }
+  return dims;
+}
+
+template <typename Number>
+void fold_all(const Arguments& given, Fold fold, Number (*at)(const ow_tensor&, size_t)) {
+  const ow_tensor& x = given[0];
+  const Dims kept = reduced(given, true);
+  const size_t count = size_of(x);
+  std::vector<Number> totals(count_of(kept));
+  std::vector<bool> is_started(totals.size());
+  for (size_t i = 0; i < count; ++i) {
+    const size_t place = broadcast_index(kept, dims_of(x), i);
+    Number& total = totals[place];
+    const Number value = at(x, i);
+    if (fold == kSum || fold == kMean) {
+      total += value;
+    } else if (!is_started[place] || std::isnan(static_cast<double>(value)) ||
+               (fold == kMax ? value > total : value < total)) {
+      total = value;
+    }
+    is_started[place] = true;
+  }
+  const size_t terms = fold == kMean ? count / totals.size() : 1;
+  for (size_t i = 0; i < totals.size(); ++i)
+    store(given.output(), i, totals[i] / static_cast<Number>(terms));
+}
+
+Definition reduction(const char* name, Fold fold) {
+  const auto infer = [fold](const Arguments& given) -> Types {
+    if (fold == kMean) require_kind(given[0], Kind::kReal, "x");
+    const Dims dims = reduced(given, given.flag(1));
+    if (fold >= kMax && count_of(dims_of(given[0])) == 0 && count_of(dims) > 0)
+      refuse("{} has no element to choose", describe(given[0]));
+    return {
+        {fold == kSum && given[0].dtype == OW_DTYPE_BOOL ? OW_DTYPE_INT64 : given[0].dtype, dims}};
+  };
+  const auto reference = [fold](const Arguments& given) {
+    if (kind_of(given[0].dtype) == Kind::kReal) return fold_all(given, fold, real_at);
+    fold_all(given, fold, whole_at);
+  };
+  return {.name = name,
+          .inputs = {{"x"}},
+          .attributes = {optional_integers("axes"), optional<false>("keepdims")},
+          .infer = infer,
+          .reference = reference};
+}
+
+Definition arg_max() {
+  const auto infer = [](const Arguments& given) -> Types {
+    Dims dims = given.type(0).dims;
+    const size_t axis = axis_in(given.integer(0), dims.size());
+    if (dims[axis] == 0) refuse("{} has no element to choose", describe(given[0]));
+    dims.erase(dims.begin() + axis);
+    return {{OW_DTYPE_INT64, dims}};
+  };
+  const auto reference = [](const Arguments& given) {
+    const AroundAxis x(given[0], given.integer(0));
+    x.for_each_line([&](size_t before, size_t behind) {
+      size_t best = 0;
+      for (size_t i = 1; i < x.length; ++i) {
+        if (is_above(given[0], x.at(before, i, behind), x.at(before, best, behind))) best = i;
+      }
+      store(given.output(), before * x.inner + behind, Whole{best});
+    });
+  };
+  return {.name = "ArgMax",
+          .inputs = {{"x"}},
+          .attributes = {optional<-1>("axis")},
+          .infer = infer,
+          .reference = reference};
+}
+
+// The largest first, and of equals the earlier.
+Definition top_k() {
+  const auto infer = [](const Arguments& given) -> Types {
+    Dims dims = given.type(0).dims;
+    int64_t& size = dims[axis_in(given.integer(1), dims.size())];
+    const int64_t k = given.integer(0);
+    if (k < 0 || (size != kUnknown && k > size)) refuse("k is {}, for an axis of size {}", k, size);
+    size = k;
+    return {{given[0].dtype, dims}, {OW_DTYPE_INT64, dims}};
+  };
+  const auto reference = [](const Arguments& given) {
+    const AroundAxis x(given[0], given.integer(1));
+    const AroundAxis y(given.output(), given.integer(1));
+    std::vector<size_t> order(x.length);
+    x.for_each_line([&](size_t before, size_t behind) {
+      std::iota(order.begin(), order.end(), 0);
+      std::partial_sort(
+          order.begin(), order.begin() + y.length, order.end(), [&](size_t a, size_t b) {
+            const size_t first = x.at(before, a, behind);
+            const size_t second = x.at(before, b, behind);
+            return a < b ? !is_above(given[0], second, first) : is_above(given[0], first, second);
+          });
+      for (size_t i = 0; i < y.length; ++i) {
+        copy_element(given.output(0), y.at(before, i, behind), given[0],
+                     x.at(before, order[i], behind));
+        store(given.output(1), y.at(before, i, behind), Whole{order[i]});
+      }
+    });
+  };
+  return {.name = "TopK",
+          .inputs = {{"x"}},
+          .attributes = {required("k", OW_VALUE_INT), optional<-1>("axis")},
+          .outputs = {{"values"}, {"indices"}},
+          .infer = infer,
+          .reference = reference};
+}
+
+template <typename Number>
+void accumulate(const Arguments& given, Number (*at)(const ow_tensor&, size_t)) {
+  const AroundAxis x(given[0], given.integer(0));
+  x.for_each_line([&](size_t before, size_t behind) {
+    Number total = 0;
+    for (size_t i = 0; i < x.length; ++i)
+      store(given.output(), x.at(before, i, behind),
+            total += at(given[0], x.at(before, i, behind)));
+  });
+}
+
+Definition running_sum() {
+  const auto infer = [](const Arguments& given) -> Types {
+    axis_in(given.integer(0), given[0].rank);
+    return {
+        {given[0].dtype == OW_DTYPE_BOOL ? OW_DTYPE_INT64 : given[0].dtype, given.type(0).dims}};
+  };
+  const auto reference = [](const Arguments& given) {
+    if (kind_of(given[0].dtype) == Kind::kReal) return accumulate(given, real_at);
+    accumulate(given, whole_at);
+  };
+  return {.name = "CumSum",
+          .inputs = {{"x"}},
+          .attributes = {optional<-1>("axis")},
+          .infer = infer,
+          .reference = reference};
+}
+
+}  // namespace
+
+void add_reductions(ir::Registry& registry) {
+  define(registry, reduction("ReduceSum", kSum));
+  define(registry, reduction("ReduceMean", kMean));
+  define(registry, reduction("ReduceMax", kMax));
+  define(registry, reduction("ReduceMin", kMin));
+  for (const auto make : {arg_max, top_k, running_sum}) define(registry, make());
+}
+
+}  // namespace opwright::ops
