@@ -13,6 +13,10 @@ namespace {
 // With a little more, so that the slots do not all fall into the same sets of the cache.
 constexpr size_t kSlotBytes = kBlockElements * sizeof(double) + 320;
 constexpr size_t kPartElements = 32 * kBlockElements;
+constexpr size_t kLineBytes = 64;
+constexpr size_t kStreamedElements = size_t{1} << 18;
+constexpr size_t kStreamedBlock = 256;
+constexpr size_t kFetchedAhead = 4 * kStreamedBlock;
 
 // Reads a tensor as one of a wider shape.
 class Broadcast {
@@ -67,6 +71,13 @@ struct Operand {
   int32_t dtype = OW_DTYPE_UNDEFINED;
 };
 
+// One cache line of a later block.
+struct Fetch {
+  uint32_t tensor;
+  uint16_t width;
+  uint16_t offset;
+};
+
 struct Instruction {
   Operand dst;
   std::array<Operand, 3> sources{};
@@ -75,6 +86,7 @@ struct Instruction {
   Choose choose = nullptr;
   const ir::Node* reference = nullptr;
   std::shared_ptr<const Broadcast> broadcast;
+  std::vector<Fetch> fetches;
 };
 
 struct Program {
@@ -82,14 +94,18 @@ struct Program {
     thread_local std::vector<char> memory;
     if (memory.size() < (slots + 1) * kSlotBytes) memory.resize((slots + 1) * kSlotBytes);
     char* const scratch = memory.data() + -reinterpret_cast<uintptr_t>(memory.data()) % 64;
-    for (; first < end; first += kBlockElements) {
-      const size_t count = std::min(kBlockElements, end - first);
+    for (; first < end; first += block) {
+      const size_t count = std::min(block, end - first);
       const auto at = [&](const Operand& operand) {
         if (operand.place == Operand::kSlot) return scratch + operand.index * kSlotBytes;
         return static_cast<char*>(data[operand.index]) +
                (operand.place == Operand::kDense ? first * operand.width : 0);
       };
       for (const Instruction& each : instructions) {
+        for (const Fetch& fetch : each.fetches)
+          __builtin_prefetch(
+              reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(data[fetch.tensor]) +
+                                      (first + kFetchedAhead) * fetch.width + fetch.offset));
         const auto& [a, b, c] = each.sources;
         if (each.map != nullptr) {
           each.map(at(each.dst), at(a), at(b), count);
@@ -117,6 +133,7 @@ struct Program {
 
   std::vector<Instruction> instructions;
   size_t slots = 0;
+  size_t block = kBlockElements;
 };
 
 class Translator {
@@ -132,6 +149,8 @@ class Translator {
     }
     program_.instructions.back().dst = tensor(tensors_.size() - 1);
     share_slots();
+    if (ops::size_of(tensors_.back()) >= kStreamedElements && program_.instructions.size() > 1)
+      fetch_ahead();
   }
 
   Program take() { return std::move(program_); }
@@ -204,6 +223,21 @@ class Translator {
             : routine_for(name, given, sources.size() == 1 ? simd::kScalar : simd::kArray);
     if (name == "Where") instruction.choose = choice_for(width_of(dtype));
     return emit(std::move(instruction), dtype);
+  }
+
+  // A large tensor is touched only in bursts, which the CPU's own prefetcher does not overlap with
+  // the other instructions. So each of those fetches a share of a later block.
+  void fetch_ahead() {
+    program_.block = kStreamedBlock;
+    size_t next = 0;
+    for (uint32_t index = 0; index < tensors_.size(); ++index) {
+      const Operand whole = tensor(index);
+      for (uint16_t offset = 0;
+           whole.place == Operand::kDense && offset < program_.block * whole.width;
+           offset += kLineBytes)
+        program_.instructions[next++ % program_.instructions.size()].fetches.push_back(
+            {index, whole.width, offset});
+    }
   }
 
   // So far each result has a slot of its own, with its instruction's number.

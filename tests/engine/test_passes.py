@@ -35,6 +35,12 @@ def test_elementwise_tree_is_one_node_without_an_arena():
     np.testing.assert_allclose(session.run_graph(0, [X, X[0]])[0], expected, 1e-5)
 
 
+def test_large_fused_node_has_a_ragged_end_and_broadcasts():
+    x, column = normal(1001, 333), normal(1001, 1, dtype="float64")
+    (result,) = run(graph_of(lambda x, column: ops.relu(x * 2) + column, x, column), x, column)
+    np.testing.assert_array_equal(result, np.maximum(x * 2, 0) + column)
+
+
 def test_arena_is_reused_and_elementwise_nodes_work_in_place():
     def model(x):
         for _ in range(20):
