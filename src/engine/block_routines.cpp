@@ -76,7 +76,9 @@ void gelu(void* dst, const void* x, const void* /*b*/, size_t count) {
   on_floats(OW_OP_MUL, kArray, dst, x, gates, count);
 }
 
-simd::Map instruction_for(std::string_view op, int32_t dtype, simd::Second second) {
+}  // namespace
+
+std::optional<ow_op> instruction_for(std::string_view op) {
   static const auto* const kInstructions = new std::map<std::string_view, ow_op>{
       {"Add", OW_OP_ADD},   {"Sub", OW_OP_SUB},        {"Mul", OW_OP_MUL},   {"Div", OW_OP_DIV},
       {"Max", OW_OP_MAX},   {"Min", OW_OP_MIN},        {"Abs", OW_OP_ABS},   {"Relu", OW_OP_RELU},
@@ -84,15 +86,15 @@ simd::Map instruction_for(std::string_view op, int32_t dtype, simd::Second secon
       {"Cos", OW_OP_COS},   {"Tanh", OW_OP_TANH},      {"Erf", OW_OP_ERF},   {"Floor", OW_OP_FLOOR},
       {"Ceil", OW_OP_CEIL}, {"Sigmoid", OW_OP_SIGMOID}};
   const auto found = kInstructions->find(op);
-  const std::optional<ow_type> type = isa_type_of(dtype);
-  return found != kInstructions->end() && type ? simd::routines().map[found->second][*type][second]
-                                               : nullptr;
+  return found != kInstructions->end() ? std::optional(found->second) : std::nullopt;
 }
 
-}  // namespace
-
 simd::Map routine_for(std::string_view op, int32_t dtype, simd::Second second) {
-  if (const simd::Map instruction = instruction_for(op, dtype, second)) return instruction;
+  const std::optional<ow_op> instruction = instruction_for(op);
+  const std::optional<ow_type> type = isa_type_of(dtype);
+  if (instruction && type) {
+    if (const simd::Map map = simd::routines().map[*instruction][*type][second]) return map;
+  }
   switch (dtype) {
     case OW_DTYPE_FLOAT32:
       if (op == "Neg") return apply<float, float, Negated, kArray>;

@@ -1,6 +1,7 @@
 // Fast forms of the elementwise operators, for a block of neighbouring elements.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "simd/routines.h"
@@ -9,6 +10,9 @@ namespace opwright::engine {
 
 // A few blocks fit the first-level cache.
 inline constexpr size_t kBlockElements = 1024;
+
+// The instruction that does the same, if there is one.
+std::optional<ow_op> instruction_for(std::string_view op);
 
 // These give null where there is none. For one operand, ask for kScalar and pass it twice.
 simd::Map routine_for(std::string_view op, int32_t dtype, simd::Second second);

@@ -66,6 +66,68 @@ OW_OPERATION(Rint, Unary, round_whole<OW_ROUND_NEAREST_EVEN>(a));
 OW_OPERATION(Trunc, Unary, round_whole<OW_ROUND_TO_ZERO>(a));
 #undef OW_OPERATION
 
+constexpr size_t kChainVectors = 8;
+
+template <typename Op>
+HWY_INLINE void follow(Floats (&values)[kChainVectors], const Link& link, size_t first) {
+  const auto* operand = static_cast<const float*>(link.operand);
+  const auto with = [&](auto other) HWY_ATTR {
+    if (link.is_reversed) {
+#pragma GCC unroll 8
+      for (size_t i = 0; i < kChainVectors; ++i)
+        values[i] = Op::apply(other(i), values[i], values[i]);
+    } else {
+#pragma GCC unroll 8
+      for (size_t i = 0; i < kChainVectors; ++i)
+        values[i] = Op::apply(values[i], other(i), values[i]);
+    }
+  };
+  if constexpr (!Op::kReadsB) {
+#pragma GCC unroll 8
+    for (Floats& value : values) value = Op::apply(value, value, value);
+  } else if (link.second == kScalar) {
+    with([fixed = *operand](size_t /*i*/) HWY_ATTR { return splat(fixed); });
+  } else {
+    with([&](size_t i)
+             HWY_ATTR { return hn::LoadU(FloatTag(), operand + first + i * kFloatLanes); });
+  }
+}
+
+HWY_FLATTEN void chain(void* dst, const void* src, const Link* links, size_t link_count,
+                       size_t count) {
+  static_assert(kChainElements % (kChainVectors * kFloatLanes) == 0);
+  for (size_t first = 0; first < count; first += kChainVectors * kFloatLanes) {
+    Floats values[kChainVectors];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kChainVectors; ++i)
+      values[i] = hn::LoadU(FloatTag(), static_cast<const float*>(src) + first + i * kFloatLanes);
+    for (const Link* link = links; link != links + link_count; ++link) {
+      switch (link->op) {
+#define OW_CASE(OP, Op)               \
+  case OW_OP_##OP:                    \
+    follow<Op>(values, *link, first); \
+    break;
+        OW_CASE(ADD, Add)
+        OW_CASE(SUB, Sub)
+        OW_CASE(MUL, Mul)
+        OW_CASE(DIV, Div)
+        OW_CASE(MAX, Max)
+        OW_CASE(MIN, Min)
+        OW_CASE(RELU, Relu)
+        OW_CASE(ABS, Abs)
+        OW_CASE(EXP, Exp)
+        OW_CASE(SIGMOID, Sigmoid)
+#undef OW_CASE
+        default:
+          break;
+      }
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kChainVectors; ++i)
+      hn::StoreU(values[i], FloatTag(), static_cast<float*>(dst) + first + i * kFloatLanes);
+  }
+}
+
 // Shifts take their distance as a number, not as a vector.
 template <typename T, bool kLeft>
 void shift(void* dst, const void* a, const void* b, size_t count) {
@@ -169,6 +231,7 @@ void fill_table(Routines& table) {
   add_shifts<uint16_t>(table, OW_UINT16);
   add_shifts<int32_t>(table, OW_INT32);
   add_shifts<uint32_t>(table, OW_UINT32);
+  table.chain = &chain;
   table.iota[OW_FLOAT32] = &iota<float>;
   table.iota[OW_INT32] = &iota<uint32_t>;
   table.mul_add_half_to_float[kArray] = &map<MulAddDst, Float, Half, kArray>;

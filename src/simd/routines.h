@@ -26,6 +26,25 @@ using Total = float (*)(const void* src, size_t count);
 // The first element that equals `value` or is NaN; `count` if there is none.
 using Find = size_t (*)(const void* src, size_t count, float value);
 
+// One step of a chain on floats: value = op(value, operand), or the other way round.
+struct Link {
+  ow_op op;
+  Second second;
+  bool is_reversed;
+  const void* operand;
+};
+
+inline constexpr size_t kChainElements = 128;
+constexpr bool is_chainable(ow_op op) {
+  return op == OW_OP_ADD || op == OW_OP_SUB || op == OW_OP_MUL || op == OW_OP_DIV ||
+         op == OW_OP_MAX || op == OW_OP_MIN || op == OW_OP_RELU || op == OW_OP_ABS ||
+         op == OW_OP_EXP || op == OW_OP_SIGMOID;
+}
+// As the links' maps in a row, with the value in registers. `count` is a multiple of
+// kChainElements.
+using Chain = void (*)(void* dst, const void* src, const Link* links, size_t link_count,
+                       size_t count);
+
 // (x - center) * factor * gain + bias. The arrays have the output's type, and may be null.
 struct Affine {
   float center = 0;
@@ -68,6 +87,7 @@ using Stream = void (*)(void* dst, const void* src, size_t bytes, const Lookahea
 struct Routines {
   GemmKernels gemm;
   Map map[OW_OP_COUNT][OW_TYPE_COUNT][kSecondCount];
+  Chain chain;
   Map mul_add_half_to_float[kSecondCount];
   Map iota[OW_TYPE_COUNT];                                       // *a + *b * index
   Map convert[OW_TYPE_COUNT][OW_TYPE_COUNT][OW_ROUNDING_COUNT];  // [dst][src]

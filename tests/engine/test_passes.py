@@ -1,5 +1,6 @@
 """The passes, and whole models. The environment has every plan verified."""
 
+import operator
 import random
 
 import numpy as np
@@ -39,6 +40,35 @@ def test_large_fused_node_has_a_ragged_end_and_broadcasts():
     x, column = normal(1001, 333), normal(1001, 1, dtype="float64")
     (result,) = run(graph_of(lambda x, column: ops.relu(x * 2) + column, x, column), x, column)
     np.testing.assert_array_equal(result, np.maximum(x * 2, 0) + column)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_chain_of_exact_operators_equals_numpy(seed):
+    def chain(library, x, y, row):
+        draw, values = random.Random(seed), [x, y, row, 1.5]
+        steps = [
+            operator.add,
+            operator.sub,
+            operator.mul,
+            operator.truediv,
+            library.maximum,
+            library.minimum,
+            lambda a, b: abs(a - b),
+        ]
+        value = x
+        for _ in range(draw.randint(2, 40)):
+            value = draw.choice(steps)(*draw.sample([value, draw.choice([value, *values])], 2))
+            values += [value] * (draw.random() < 0.2)
+        return value
+
+    arrays = normal(33, 77), normal(33, 77, seed=1), normal(77)
+    with np.errstate(all="ignore"):
+        expected = chain(np, *arrays)
+    (result,) = run(graph_of(lambda *x: chain(ops, *x), *arrays), *arrays)
+    # The sign of a zero that two operands tie at is open, and a division makes it an infinity's.
+    np.testing.assert_array_equal(
+        *(np.where(np.isfinite(x), x, np.nan) for x in (result, expected))
+    )
 
 
 def test_arena_is_reused_and_elementwise_nodes_work_in_place():
