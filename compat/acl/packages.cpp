@@ -7,7 +7,6 @@
 #include <filesystem>
 #include <mutex>
 #include <sstream>
-#include <tuple>
 #include <vector>
 
 #include "errors.h"
@@ -16,8 +15,6 @@ namespace opwright::acl {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* kImplementation = "op_impl/ai_core/tbe";
 
 std::vector<fs::path> children_of(const fs::path& folder) {
   std::error_code ignored;
@@ -48,33 +45,16 @@ std::vector<fs::path> packages_for(const opwright_acl_function& function) {
   return packages;
 }
 
-// Those for the modelled chips come first. Installers leave old files behind, so next the newest.
-std::vector<std::string> kernel_files(const fs::path& package, const std::string& name) {
-  std::vector<std::tuple<bool, fs::file_time_type, std::string>> found;
-  for (const fs::path& chip : children_of(package / kImplementation / "kernel")) {
-    const bool is_modelled = chip.filename() == "ascend910b" || chip.filename() == "ascend910_93";
-    for (const fs::path& folder : children_of(chip)) {
-      for (const fs::path& file : children_of(folder)) {
-        std::error_code ignored;
-        if (file.extension() == ".o" && file.filename().string().starts_with(name + "_"))
-          found.emplace_back(is_modelled, fs::last_write_time(file, ignored), file.string());
-      }
-    }
+ow_library* library_of(const opwright_acl_function& function) {
+  ow_library* library = nullptr;
+  if (function.linked != nullptr) {
+    check(ow_library_open(nullptr, 0, function.linked, &library));
+    return library;
   }
-  std::sort(found.rbegin(), found.rend());
-  std::vector<std::string> files;
-  files.reserve(found.size());
-  for (const auto& each : found) files.push_back(std::get<std::string>(each));
-  return files;
-}
-
-std::vector<std::string> files_of(const opwright_acl_function& function) {
   const std::string name = function.operator_name;
   for (const fs::path& package : packages_for(function)) {
-    std::vector<std::string> files = kernel_files(package, name);
-    if (files.empty()) continue;
-    files.push_back((package / kImplementation / "op_tiling/liboptiling.so").string());
-    return files;
+    check(ow_package_open(package.c_str(), name.c_str(), &library));
+    if (library != nullptr) return library;
   }
   throw Failure{ACL_ERROR_INVALID_PARAM,
                 "no installed package has kernels for " + name +
@@ -87,15 +67,7 @@ std::vector<std::string> files_of(const opwright_acl_function& function) {
 const ow_operator* operator_of(opwright_acl_function& function) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  if (function.loaded == nullptr) {
-    const auto files = function.linked == nullptr ? files_of(function) : std::vector<std::string>();
-    std::vector<const char*> paths;
-    paths.reserve(files.size());
-    for (const std::string& file : files) paths.push_back(file.c_str());
-    ow_library* library = nullptr;
-    check(ow_library_open(paths.data(), paths.size(), function.linked, &library));
-    function.loaded = library;
-  }
+  if (function.loaded == nullptr) function.loaded = library_of(function);
   const ow_operator* found = nullptr;
   check(ow_library_find(static_cast<ow_library*>(function.loaded), function.operator_name, &found));
   return found;

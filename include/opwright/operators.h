@@ -9,9 +9,12 @@ typedef struct ow_operator ow_operator;
 typedef struct ow_plan ow_plan;
 
 // The files, and `linked` unless it is null, together make one library. Where two have a kernel for
-// the same types, the first wins. Their code stays loaded for the life of the process.
+// the same types, the first wins. Their code stays loaded for the life of the process. A path
+// may also be the folder of an installed package.
 OW_API ow_status ow_library_open(const char* const* paths, size_t path_count,
                                  ow_library_entry linked, ow_library** library);
+// With the kernels that an installed package has for that operator. Gives null if it has none.
+OW_API ow_status ow_package_open(const char* folder, const char* name, ow_library** library);
 // Ends its operators too. Plans outlive it.
 OW_API void ow_library_close(ow_library* library);
 OW_API size_t ow_library_size(const ow_library* library);

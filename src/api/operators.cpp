@@ -6,6 +6,7 @@
 #include "ir/describe.h"
 #include "oplib/execute.h"
 #include "oplib/matmul_tiling.h"
+#include "oplib/package.h"
 
 using opwright::fail;
 using opwright::api::guarded;
@@ -20,16 +21,38 @@ struct ow_buffer {
   opwright::device::PooledBuffer buffer;
 };
 
+namespace {
+
+ow_library* open_library(const std::vector<std::string>& files, ow_library_entry linked) {
+  std::unique_ptr<ow_library> opened(new ow_library{oplib::Library(files, linked)});
+  for (const auto& [name, definition] : opened->library.registry().entries())
+    opened->operators.push_back({&opened->library.at(name), opwright::ir::describe(*definition)});
+  return opened.release();
+}
+
+}  // namespace
+
 ow_status ow_library_open(const char* const* paths, size_t path_count, ow_library_entry linked,
                           ow_library** library) {
   return guarded([&] {
     ow_library*& result = required(library);
     std::vector<std::string> files;
-    for (size_t i = 0; i < path_count; ++i) files.emplace_back(&required((&required(paths))[i]));
-    std::unique_ptr<ow_library> opened(new ow_library{oplib::Library(files, linked)});
-    for (const auto& [name, definition] : opened->library.registry().entries())
-      opened->operators.push_back({&opened->library.at(name), opwright::ir::describe(*definition)});
-    result = opened.release();
+    for (size_t i = 0; i < path_count; ++i) {
+      const char* path = &required((&required(paths))[i]);
+      const std::vector<std::string> packaged = oplib::files_in_package(path, "");
+      files.insert(files.end(), packaged.begin(), packaged.end());
+      if (packaged.empty()) files.emplace_back(path);
+    }
+    result = open_library(files, linked);
+  });
+}
+
+ow_status ow_package_open(const char* folder, const char* name, ow_library** library) {
+  return guarded([&] {
+    ow_library*& result = required(library);
+    const std::vector<std::string> files =
+        oplib::files_in_package(&required(folder), &required(name));
+    result = files.empty() ? nullptr : open_library(files, nullptr);
   });
 }
 

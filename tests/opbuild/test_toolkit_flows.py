@@ -2,8 +2,11 @@
 
 import json
 
+import numpy as np
 import operators
 import pytest
+
+import opwright as ow
 
 PORT = {"param_type": "required", "format": ["ND", "ND"], "type": ["float", "int16"]}
 SCALED = {
@@ -39,6 +42,7 @@ def test_generate_build_install_and_call(workspace):
     assert (installed / "framework/tensorflow/libcust_tf_parsers.so").exists()
     result = workspace.shell(call_through("$ASCEND_OPP_PATH/vendors/customize/op_api"))
     assert result.stdout == "2 4 6 8\n"
+    assert ow.load_ops(installed).Scaled(np.float32([1, 2])).tolist() == [2, 4]
 
     workspace.shell('project/build_out/custom_opp_*.run --install-path="$PWD/it\'s here"')
     workspace.execute("rm", "-r", installed)
