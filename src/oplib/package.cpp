@@ -14,8 +14,9 @@ std::vector<std::string> files_in_package(const std::string& folder, const std::
   std::error_code ignored;
   // Those for the modelled chips come first. Installers leave old files behind, so next the newest.
   std::vector<std::tuple<bool, fs::file_time_type, std::string>> found;
-  for (const fs::path file : fs::recursive_directory_iterator(
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(
            home / "kernel", fs::directory_options::follow_directory_symlink, ignored)) {
+    const fs::path& file = entry.path();
     const fs::path chip = file.parent_path().parent_path().filename();
     if (file.extension() == ".o" && file.filename().string().starts_with(prefix))
       found.emplace_back(chip == "ascend910b" || chip == "ascend910_93",
