@@ -1,3 +1,5 @@
+#include <nanobind/ndarray.h>
+
 #include "arrays.h"
 #include "errors.h"
 #include "graphs.h"
@@ -5,11 +7,23 @@
 namespace opwright::python {
 namespace {
 
-nb::object as_numpy(const ow::Tensor& tensor) {
+nb::capsule owner_when_ready(const ow::Tensor& tensor) {
   without_gil([&] { tensor.wait(); });
-  const nb::capsule owner(new ow::Tensor(tensor),
-                          [](void* held) noexcept { delete static_cast<ow::Tensor*>(held); });
-  return array_over(tensor.view(), owner);
+  return {new ow::Tensor(tensor),
+          [](void* held) noexcept { delete static_cast<ow::Tensor*>(held); }};
+}
+
+nb::object as_numpy(const ow::Tensor& tensor) {
+  return array_over(tensor.view(), owner_when_ready(tensor));
+}
+
+// NumPy exports all the other types.
+nb::ndarray<> as_bfloat16_dlpack(const ow::Tensor& tensor) {
+  const ow_tensor view = tensor.view();
+  const std::vector<size_t> shape(view.dims, view.dims + view.rank);
+  const nb::dlpack::dtype type = {static_cast<uint8_t>(nb::dlpack::dtype_code::Bfloat), 16, 1};
+  return {view.data, shape.size(), shape.data(),          owner_when_ready(tensor),
+          nullptr,   type,         nb::device::cpu::value};
 }
 
 }  // namespace
@@ -49,6 +63,7 @@ void bind_tensors(nb::module_& module) {
   });
   nb::class_<ow::Tensor>(module, "Tensor")
       .def("numpy", &as_numpy)
+      .def("bfloat16_dlpack", &as_bfloat16_dlpack)
       .def("address",
            [](const ow::Tensor& tensor) { return reinterpret_cast<uintptr_t>(tensor.view().data); })
       .def("type", [](const ow::Tensor& tensor) { return describe(tensor.type()); });

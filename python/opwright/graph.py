@@ -3,7 +3,7 @@
 import operator
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
@@ -94,6 +94,24 @@ class Value:
     def __invert__(self) -> "Value":
         return built_in("Not", self)[0]
 
+    def __getitem__(self, index: "int | slice | tuple[int | slice, ...]") -> "Value":
+        """Takes integers and slices of them, for the first axes."""
+        value = self
+        for axis, part in reversed(list(enumerate(index if isinstance(index, tuple) else [index]))):
+            if not isinstance(part, slice):
+                value = built_in("Gather", value, part, axis=axis)[0]
+            elif part != slice(None):
+                first, last = (0, sys.maxsize) if (part.step or 1) > 0 else (-1, -sys.maxsize)
+                starts = [first if part.start is None else part.start]
+                ends = [last if part.stop is None else part.stop]
+                value = built_in("Slice", value, starts, ends, axes=axis, steps=part.step)[0]
+        return value
+
+    def __iter__(self) -> Iterator["Value"]:
+        if not self.shape or self.shape[0] < 0:
+            raise InvalidArgumentError(f"{self} has no first axis of a known size to iterate over")
+        return (self[index] for index in range(self.shape[0]))
+
     def __bool__(self) -> NoReturn:
         raise InvalidArgumentError("a graph's value is not known yet; use ops.where or ops.if_else")
 
@@ -146,6 +164,10 @@ class GraphBuilder:
     def _edge(self, operand: Any) -> _core.Value:
         if isinstance(operand, Value):
             return operand._native
+        if type(operand) is int and not -(2**63) <= operand < 2**63:
+            if not 0 < operand < 2**64:
+                raise InvalidArgumentError(f"the number {operand} fits no integer type")
+            operand = np.uint64(operand)
         if type(operand) in (bool, int, float):
             return self._native.number(operand)
         return self._native.constant(_as_array(operand, None))

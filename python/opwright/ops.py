@@ -10,7 +10,7 @@ from opwright.graph import Graph, Operand, Value, built_in, dtype_name
 
 Axes: TypeAlias = int | Sequence[int] | None
 # Fixed, or computed by the graph: as a whole, or some of them.
-Sizes: TypeAlias = Value | Sequence[int | Value]
+Sizes: TypeAlias = Value | int | Sequence[int | Value]
 
 
 def _unary(op: str) -> Callable[[Value], Value]:
@@ -64,6 +64,8 @@ matmul = _binary("MatMul")
 def _sizes(sizes: Sizes) -> Any:
     if isinstance(sizes, Value):
         return sizes
+    if isinstance(sizes, int):
+        return np.array([sizes])
     if not any(isinstance(size, Value) for size in sizes):
         return np.array(sizes) if len(sizes) else np.zeros(0, np.int64)
     return concat(

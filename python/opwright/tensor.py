@@ -38,6 +38,8 @@ class Tensor:
         return np.array(self.numpy(), dtype) if copy else np.asarray(self.numpy(), dtype)
 
     def __dlpack__(self, **options: Any) -> Any:
+        if self.dtype == "bfloat16":
+            return self._native.bfloat16_dlpack()
         return self.numpy().__dlpack__(**options)
 
     def __dlpack_device__(self) -> tuple[int, int]:

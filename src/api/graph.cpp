@@ -139,8 +139,10 @@ ow_status ow_graph_evaluate(const ow_graph* graph, const ow_array* const* inputs
   return releasing([&] {
     const std::vector<engine::Tensor> tensors = opwright::api::tensors_of(inputs, count);
     for (const engine::Tensor& tensor : tensors) tensor.wait();
+    ir::Graph live = *required(graph).graph;
+    opwright::passes::remove_dead_code(live);
     for (const ir::Array& result :
-         evaluate(*required(graph).graph, std::vector<ir::Array>(tensors.begin(), tensors.end())))
+         evaluate(live, std::vector<ir::Array>(tensors.begin(), tensors.end())))
       required(outputs++) = new ow_array{{copy_of(result.view())}};
   });
 }

@@ -103,7 +103,7 @@ void store(const ow_tensor& tensor, size_t index, double value) {
       return put<uint8_t>(tensor, index, value != 0 ? 1 : 0);
     default:
       const bool has_sign = is_signed(tensor.dtype);
-      const Whole end = Whole{1} << (ow_dtype_bits(tensor.dtype) - (has_sign ? 1 : 0));
+      const Whole end = Whole{1} << (std::max(ow_dtype_bits(tensor.dtype), 8) - (has_sign ? 1 : 0));
       const auto whole = static_cast<Whole>(std::isnan(value) ? 0 : std::clamp(value, -1e20, 1e20));
       store(tensor, index, std::clamp(whole, has_sign ? -end : Whole{0}, end - 1));
   }

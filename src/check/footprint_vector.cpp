@@ -150,13 +150,13 @@ void trace(Footprint& print, Core& core, const ow_reduction* instruction) {
   const uint32_t bits = isa::bit_width(static_cast<ow_type>(instruction->type));
   const Lanes lanes = lanes_of(core, instruction->lanes, isa::lanes_per_repeat(bits));
   note_fields(print, core, instruction->lanes, lanes.width, {&instruction->src});
-  if (lanes.repeats == 0 || lanes.width == 0) return;
+  if (lanes.repeats == 0) return;
   add_operand(print, kSource, instruction->src, bits, lanes, Access::kRead);
   const isa::ReductionOutput output(*instruction, lanes);
   Access& dst = print.add(kDestination, *instruction->dst.span, Access::kWrite);
   if (instruction->scope == OW_ALL_REPEATS) return dst.add(0, output.result_bytes());
   const uint32_t group = output.lanes_per_result();
-  for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+  for (uint64_t repeat = 0; repeat < lanes.repeats && group > 0; ++repeat) {
     for (uint32_t first = 0; first < lanes.end_of(repeat); first += group) {
       if (isa::has_active_lane(lanes, repeat, first, group))
         dst.add(output.reach(repeat, first), output.result_bytes());

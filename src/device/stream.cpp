@@ -51,7 +51,9 @@ std::shared_ptr<Marker> Stream::record() {
   return marker;
 }
 
-void Stream::wait_for(std::shared_ptr<Marker> marker) { push({.awaited = std::move(marker)}); }
+void Stream::wait_for(std::shared_ptr<Marker> marker, bool takes_on_failure) {
+  push({.awaited = std::move(marker), .takes_on_failure = takes_on_failure});
+}
 
 void Stream::retain(std::shared_ptr<void> resource) {
   if (finished_ != submitted_) push({.resource = std::move(resource)});
@@ -107,7 +109,7 @@ void Stream::run() {
 }
 
 void Stream::perform(const Step& step, std::optional<Error>& failure) {
-  if (step.awaited && !failure) failure = step.awaited->failure_;
+  if (step.takes_on_failure && !failure) failure = step.awaited->failure_;
   if (step.reached) step.reached->reach(failure);
   if (!step.work || failure) return;
   try {

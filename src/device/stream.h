@@ -55,8 +55,7 @@ class Stream final : public std::enable_shared_from_this<Stream>, private Thread
   // These return immediately.
   void enqueue(std::function<void()> work);
   std::shared_ptr<Marker> record();
-  // Takes on the marker's failure too.
-  void wait_for(std::shared_ptr<Marker> marker);
+  void wait_for(std::shared_ptr<Marker> marker, bool takes_on_failure = true);
   // Keeps `resource` alive until the work that is queued now has run.
   void retain(std::shared_ptr<void> resource);
 
@@ -77,6 +76,7 @@ class Stream final : public std::enable_shared_from_this<Stream>, private Thread
     std::shared_ptr<Marker> reached;
     std::shared_ptr<void> resource;
     WorkId id = 0;
+    bool takes_on_failure = false;
   };
 
   void push(Step step);

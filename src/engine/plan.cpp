@@ -62,6 +62,14 @@ class Planner {
     return known;
   }
 
+  // A branch that is not taken need not suit these shapes.
+  std::vector<ir::Type> types_of(const ir::Node& node, const std::vector<ow_tensor>& inputs) const {
+    if (!runs_graphs(node)) return infer_outputs(node, inputs);
+    std::vector<ir::Type> types;
+    for (const ValueId output : node.outputs) types.push_back(graph_.values[output].type);
+    return types;
+  }
+
   void foresee(const ir::Node& node) {
     std::vector<ir::Array> inputs;
     for (const ValueId id : node.inputs) inputs.push_back({*known_[id].type, known_[id].data});
@@ -76,7 +84,7 @@ class Planner {
       const Known& known = input(id);
       tensors.push_back(known.type->view(known.data.get()));
     }
-    std::vector<ir::Type> types = infer_outputs(node, tensors);
+    std::vector<ir::Type> types = types_of(node, tensors);
     for (size_t i = 0; i < types.size(); ++i) {
       const ir::Type& type = plan_.types.emplace_back(std::move(types[i]));
       known_[node.outputs[i]].type = &type;

@@ -10,10 +10,6 @@ namespace {
 using ir::Array;
 using ir::ValueId;
 
-bool runs_graphs(const ir::Node& node) {
-  return node.op->control && !node.op->has(ir::kElementwise);
-}
-
 std::vector<std::vector<ValueId>> last_uses(const ir::Graph& graph,
                                             const std::vector<Segment>& segments) {
   std::vector<bool> are_needed(graph.values.size());

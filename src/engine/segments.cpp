@@ -40,8 +40,7 @@ class Cutter {
 
   Segment::Kind kind_for(const ir::Node& node) const {
     const auto is_static = [&](ValueId id) { return graph_.values[id].type.is_static(); };
-    const bool has_open_graphs = node.op->control && !node.op->has(ir::kElementwise) &&
-                                 !std::ranges::all_of(node.outputs, is_static);
+    const bool has_open_graphs = runs_graphs(node) && !std::ranges::all_of(node.outputs, is_static);
     if (has_open_graphs || reads_unknown(node, OW_PORT_INFERENCE_READS)) {
       log(OW_LOG_INFO, "graph {}: the host waits at {}, whose shapes depend on values", graph_.name,
           describe(node));

@@ -5,6 +5,10 @@
 
 namespace opwright::engine {
 
+inline bool runs_graphs(const ir::Node& node) {
+  return node.op->control && !node.op->has(ir::kElementwise);
+}
+
 // Nodes that are planned together, and go to a stream as one submission.
 struct Segment {
   enum Kind {

@@ -8,6 +8,18 @@ namespace opwright::engine {
 
 using ir::Array;
 
+namespace {
+
+// The latest run that used it may have failed, which has left it as it was.
+const Array& in_turn(const Tensor& variable, device::Stream* stream) {
+  const auto is_free = [&] { return !variable.ready || variable.ready->is_reached(); };
+  if (stream == nullptr) ThreadPool::shared().wait(is_free);
+  if (stream != nullptr && !is_free()) stream->wait_for(variable.ready, false);
+  return variable;
+}
+
+}  // namespace
+
 Session::Session(Options options) : options_(options) {
   const int width = ThreadPool::shared().width();
   if (options.threads < 0)
@@ -35,13 +47,13 @@ void Session::add_graph(uint64_t id, const ir::Graph& graph) {
 
   std::unique_lock variables_lock(variables_mutex_, std::defer_lock);
   if (!graph.variables.empty()) variables_lock.lock();
-  std::map<std::string, Array> added;
+  std::map<std::string, Tensor> added;
   for (const ir::Variable& variable : graph.variables) {
     const std::string& name = graph.values[variable.current].name;
     const auto found = variables_.find(name);
     if (found == variables_.end()) {
       gather(variable.initial.view(),
-             (added[name] = allocate_pooled(variable.initial.type)).data.get());
+             (added[name] = {allocate_pooled(variable.initial.type)}).data.get());
     } else if (found->second.type != variable.initial.type) {
       fail(OW_INVALID_ARGUMENT, "graph {}: the variable {} is {}, but the session has it as {}",
            graph.name, name, describe(variable.initial.type), describe(found->second.type));
@@ -104,9 +116,9 @@ std::vector<Tensor> Session::run(const Program& program, std::span<const Tensor>
   std::unique_lock turn(variables_mutex_, std::defer_lock);
   if (!graph.variables.empty()) {
     turn.lock();
-    await_variables(request.stream);
     for (const ir::Variable& variable : graph.variables)
-      sources.push_back(variables_.at(graph.values[variable.current].name));
+      sources.push_back(
+          in_turn(variables_.at(graph.values[variable.current].name), request.stream));
   }
 
   std::vector<Array> results = program.run(std::move(sources), request);
@@ -114,18 +126,13 @@ std::vector<Tensor> Session::run(const Program& program, std::span<const Tensor>
     assign_variables(graph, std::span(results).subspan(graph.outputs.size()), request.stream);
   const std::shared_ptr<device::Marker> ready =
       request.stream != nullptr ? request.stream->record() : nullptr;
-  if (turn.owns_lock()) variables_free_ = ready;
+  for (const ir::Variable& variable : graph.variables)
+    variables_.at(graph.values[variable.current].name).ready = ready;
   std::vector<Tensor> outputs;
   outputs.reserve(graph.outputs.size());
   for (size_t i = 0; i < graph.outputs.size(); ++i)
     outputs.push_back({std::move(results[i]), ready});
   return outputs;
-}
-
-void Session::await_variables(device::Stream* stream) const {
-  if (!variables_free_ || variables_free_->is_reached()) return;
-  if (stream != nullptr) return stream->wait_for(variables_free_);
-  ThreadPool::shared().wait([this] { return variables_free_->is_reached(); });
 }
 
 // Last of all, so that a run that fails changes none.
@@ -165,8 +172,7 @@ Array Session::variable(const std::string& name) {
   const auto found = variables_.find(name);
   if (found == variables_.end())
     fail(OW_INVALID_ARGUMENT, "no graph of the session has a variable {}", name);
-  await_variables(nullptr);
-  return Array::copy_of(found->second.view());
+  return Array::copy_of(in_turn(found->second, nullptr).view());
 }
 
 }  // namespace opwright::engine

@@ -42,7 +42,6 @@ class Session {
  private:
   std::vector<Tensor> run(const Program& program, std::span<const Tensor> inputs,
                           const RunRequest& request);
-  void await_variables(device::Stream* stream) const;
   void assign_variables(const ir::Graph& graph, std::span<const ir::Array> values,
                         device::Stream* stream) const;
 
@@ -52,10 +51,9 @@ class Session {
   std::map<const void*, Allocate> allocators_;
   std::vector<passes::PatternPass> patterns_;
 
-  // Runs of graphs with variables take turns, in the order of their submission.
+  // Runs that share a variable take turns, in the order of their submission.
   std::recursive_mutex variables_mutex_;
-  std::map<std::string, ir::Array> variables_;
-  std::shared_ptr<device::Marker> variables_free_;
+  std::map<std::string, Tensor> variables_;  // each is ready when its latest run has ended
 };
 
 }  // namespace opwright::engine

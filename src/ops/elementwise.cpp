@@ -30,6 +30,11 @@ double floored_remainder(double a, double b) {
   const double rest = std::fmod(a, b);
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
+double floored_quotient(double a, double b) {
+  if (b == 0) return a / b;
+  const double rest = std::fmod(a, b);
+  return std::round((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
+}
 
 #define OW_OF(T, ...) []([[maybe_unused]] T a, [[maybe_unused]] T b) -> T { return __VA_ARGS__; }
 #define OW_REAL(...) OW_OF(double, __VA_ARGS__)
@@ -40,8 +45,7 @@ constexpr Row kRows[] = {
     {"Sub", kBinary, OW_ANY(a - b)},
     {"Mul", kSymmetric, OW_REAL(a* b), wrapping_product},
     {"Div", kBinary, OW_REAL(a / b), nullptr, Row::kReal},
-    {"FloorDiv", kBinary, OW_REAL(b == 0 ? a / b : std::round((a - floored_remainder(a, b)) / b)),
-     floored_quotient},
+    {"FloorDiv", kBinary, floored_quotient, floored_quotient},
     {"Mod", kBinary, floored_remainder, floored_remainder},
     {"Pow", kBinary, OW_REAL(std::pow(a, b)), nullptr, Row::kReal},
     {"Max", kSymmetric, OW_REAL(std::isnan(b) ? b : std::max(a, b)), OW_OF(Whole, std::max(a, b))},

@@ -21,6 +21,20 @@ bool is_foldable(const ir::Graph& graph, const ir::Node& node) {
       node.outputs, [&](ir::ValueId id) { return graph.values[id].type.bytes() <= allowed; });
 }
 
+// One that fails is left to the run, since it may be in a branch that is never taken.
+bool fold(ir::Graph& graph, const ir::Node& node) {
+  std::vector<ir::Array> inputs;
+  for (const ir::ValueId input : node.inputs) inputs.push_back(graph.values[input]);
+  try {
+    const std::vector<ir::Array> outputs = evaluate(node, inputs);
+    for (size_t i = 0; i < outputs.size(); ++i)
+      graph.values[node.outputs[i]].data = outputs[i].data;
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 void fold_constants(ir::Graph& graph) {
@@ -31,16 +45,7 @@ void fold_constants(ir::Graph& graph) {
       for (size_t i = 0; i < types.size(); ++i)
         graph.values[node.outputs[i]].type = std::move(types[i]);
     });
-    if (!is_foldable(graph, node)) {
-      kept.push_back(std::move(node));
-      continue;
-    }
-    std::vector<ir::Array> inputs;
-    for (const ir::ValueId input : node.inputs) inputs.push_back(graph.values[input]);
-    const std::vector<ir::Array> outputs =
-        ir::at_node(node, [&] { return evaluate(node, inputs); });
-    for (size_t i = 0; i < outputs.size(); ++i)
-      graph.values[node.outputs[i]].data = outputs[i].data;
+    if (!is_foldable(graph, node) || !fold(graph, node)) kept.push_back(std::move(node));
   }
   graph.nodes = std::move(kept);
 }

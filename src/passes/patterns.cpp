@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/elements.h"
+#include "ir/evaluate.h"
 #include "ir/node_call.h"
 #include "passes/passes.h"
 #include "passes/replacements.h"
@@ -22,10 +23,16 @@ bool has_same_values(const ir::Array& wanted, const ir::Array& found) {
   if (!found.data || wanted.type.dims != found.type.dims ||
       kind_of(wanted.type.dtype) != kind_of(found.type.dtype))
     return false;
-  const ir::Array rounded = ir::Array::make({found.type.dtype});
+  // The narrower one is the other, rounded.
+  const bool is_narrower = kind_of(found.type.dtype) != Kind::kReal ||
+                           width_of(wanted.type.dtype) < width_of(found.type.dtype);
+  const ow_tensor narrow = (is_narrower ? wanted : found).view();
+  const ow_tensor wide = (is_narrower ? found : wanted).view();
+  const ir::Array rounded =
+      ir::Array::make({kind_of(narrow.dtype) == Kind::kReal ? narrow.dtype : OW_DTYPE_INT64});
   for (int64_t i = 0, count = ir::count_of(found.type.dims); i < count; ++i) {
-    copy_element(rounded.view(), 0, wanted.view(), i);
-    if (real_at(rounded.view(), 0) != real_at(found.view(), i)) return false;
+    copy_element(rounded.view(), 0, wide, i);
+    if (real_at(rounded.view(), 0) != real_at(narrow, i)) return false;
   }
   return true;
 }
@@ -85,6 +92,21 @@ class Matcher {
   const std::vector<uint32_t> producers_;
 };
 
+// Not its shapes, which only stand in for those of a match.
+Graph with_numbers_folded(Graph pattern) {
+  std::erase_if(pattern.nodes, [&](const ir::Node& node) {
+    std::vector<ir::Array> inputs;
+    for (const ValueId input : node.inputs) inputs.push_back(pattern.values[input]);
+    if (!node.op->has(ir::kPure) || std::ranges::count(inputs, nullptr, &ir::Array::data) > 0)
+      return false;
+    const std::vector<ir::Array> outputs = evaluate(node, inputs);
+    for (size_t i = 0; i < outputs.size(); ++i)
+      static_cast<ir::Array&>(pattern.values[node.outputs[i]]) = outputs[i];
+    return true;
+  });
+  return pattern;
+}
+
 void check_replacement(const Graph& replacement, std::span<const ir::Array> inputs,
                        const ir::Type& replaced) {
   replacement.check_inputs(inputs);
@@ -124,7 +146,7 @@ void PatternPass::check() const {
   };
   if (pattern->outputs.size() != 1 || !pattern->variables.empty())
     refuse("must have one output, and no variable");
-  Graph live = *pattern;
+  Graph live = with_numbers_folded(*pattern);
   remove_dead_code(live);
   if (live.nodes.empty() || live.nodes.size() > kLargestPattern)
     refuse("must have from 1 to 256 nodes");
@@ -140,8 +162,7 @@ void PatternPass::check() const {
 
 // Matches are sought among the old nodes, which stay until they are found to be dead.
 void PatternPass::operator()(Graph& graph) const {
-  Graph folded = *pattern;
-  fold_constants(folded);
+  const Graph folded = with_numbers_folded(*pattern);
   const Matcher matcher(folded, graph);
   Replacements replacements;
   std::vector<ir::Node> nodes;

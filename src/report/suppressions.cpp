@@ -42,7 +42,9 @@ bool fits(const std::string& pattern, const std::string& text) {
 }  // namespace
 
 Suppressions::Suppressions(const std::string& text, const std::string& path) {
-  std::istringstream lines(text);
+  std::string plain = text;
+  if (text.find('\n') == std::string::npos) std::replace(plain.begin(), plain.end(), '\r', '\n');
+  std::istringstream lines(plain);
   size_t number = 0;
   for (std::string line; std::getline(lines, line);) {
     const std::string place = fmt::format("{}:{}", path, ++number);

@@ -116,7 +116,7 @@ def test_nothing_is_checked_outside_check(program):
 @pytest.mark.parametrize(
     ("rules", "left"),
     [
-        ("pipe-race pairs.asc", ["out-of-bounds"]),
+        ("# known\rpipe-race pairs.asc\r", ["out-of-bounds"]),
         ("# known\r\n\r\n* kernel:over*  # why\r\n", ["pipe-race"]),
         ("\ufeffpipe-race *.asc:{line}\nout-of-bounds ./pairs.asc", []),
         ("pipe-race pairs.asc:1\ndeadlock pairs.asc\n* airs.asc", ["out-of-bounds", "pipe-race"]),

@@ -201,3 +201,25 @@ def test_while_of_fixed_shapes_needs_no_round_trip():
         graph_of(lambda x: ops.while_loop(body, body, [x]), x)
     with pytest.raises(ow.InvalidArgumentError, match="differ in number, type or rank"):
         graph_of(lambda x: ops.while_loop(condition, condition, [x]), x)
+
+
+def test_branch_that_is_not_taken_need_not_suit_the_shape():
+    x = np.float32([1, 5, 2, 4])
+    best = graph_of(lambda x: ops.reduce_sum(ops.top_k(x, 3)[0]), x, is_dynamic=True)
+    every = graph_of(ops.reduce_sum, x, is_dynamic=True)
+    graph = graph_of(lambda x: ops.if_else(ops.shape(x) >= 3, best, every, [x]), x, is_dynamic=True)
+    assert [run(graph, each)[0] for each in (x, x[:2])] == [11, 6]
+
+
+@pytest.mark.parametrize("index", [1, np.s_[::-1], np.s_[-1, 1:-1], np.s_[:, 3:0:-2, 2], np.s_[:9]])
+def test_indexing(index):
+    x = normal(3, 4, 5)
+    np.testing.assert_array_equal(run(graph_of(lambda x: x[index], x), x)[0], x[index], strict=True)
+
+
+def test_numbers_at_the_ends_of_their_types():
+    x, y = np.uint64([2**63 + 1, 2**63 + 5]), np.float32([1, -1])
+    same, floored = run(graph_of(lambda x, y: [x == 2**63 + 1, y // np.inf], x, y), x, y)
+    assert (same.tolist(), floored.tolist()) == ([True, False], [0, -1])
+    with pytest.raises(ow.InvalidArgumentError, match="fits no integer type"):
+        graph_of(lambda x: x + 2**64, x)

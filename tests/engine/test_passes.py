@@ -122,6 +122,18 @@ def test_pattern_pass_matches_either_order_and_may_decline():
     np.testing.assert_allclose(session.run_graph(0, [X])[0], X / (1 + np.exp(-X)), 1e-5)
 
 
+def test_pattern_with_a_shape_and_a_rounded_number_matches_other_types():
+    def model(x, y):
+        return ops.expand(x * 0.1, ops.shape(y))
+
+    session = ow.Session()
+    session.add_pass("mine", graph_of(model, normal(1), normal(1)), lambda x, y: x / 10 + y * 0)
+    wide = normal(4, dtype="float64")
+    session.add_graph(0, graph_of(model, wide, wide, is_dynamic=True))
+    session.add_graph(1, graph_of(lambda x: ops.expand(x * 0.1, [1]), normal(1)))
+    assert ["Expand(" in str(session.compiled_graph(each)) for each in (0, 1)] == [False, True]
+
+
 def test_pattern_matches_constants_and_attributes_by_value():
     session = ow.Session()
     session.add_pass(

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from graphs import graph_of, normal, session_of
+from ml_dtypes import bfloat16
 
 import opwright as ow
 from opwright import ops
@@ -213,6 +214,28 @@ def test_failure_reaches_the_stream_and_the_outputs_and_changes_no_variable():
             wait()
     session.run_graph_with_stream_async(0, stream, [np.int64(1)])
     np.testing.assert_array_equal(session.variable("total"), X[0] + X[1])
+
+
+def test_failure_stays_on_its_stream_although_a_variable_is_shared():
+    b = ow.GraphBuilder()
+    count, x = b.variable("count", 0), b.input("x", "float32", [500, 500])
+    session = session_of(b.build([ops.gather(x @ x @ x, count + 999)]))
+    b.assign(count, count + 1)
+    session.add_graph(1, b.build([]))
+    failing, other, ones = ow.Stream(), ow.Stream(), np.ones((500, 500), "float32")
+    session.run_graph_with_stream_async(0, failing, [ones])
+    session.run_graph_with_stream_async(1, other, [ones])
+    other.synchronize()
+    assert session.variable("count").numpy() == 1
+    with pytest.raises(ow.InvalidArgumentError, match="the index 999"):
+        failing.synchronize()
+
+
+def test_bfloat16_leaves_by_dlpack():
+    x = X.astype(bfloat16)
+    session = session_of(graph_of(ops.neg, x))
+    (negated,) = session.run_graph(0, [x])
+    assert session.run_graph(0, [negated.__dlpack__()])[0].numpy().tobytes() == x.tobytes()
 
 
 def test_profile_is_a_table_and_a_trace(double, tmp_path):

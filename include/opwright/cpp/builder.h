@@ -52,6 +52,8 @@ class Attribute {
     if constexpr (std::is_same_v<T, bool>) {
       keep(OW_VALUE_BOOL, std::vector<uint8_t>{number});
     } else if constexpr (std::is_integral_v<T>) {
+      if (std::is_unsigned_v<T> && static_cast<int64_t>(number) < 0)
+        throw Error(OW_INVALID_ARGUMENT, "a plain number must fit int64; make this one a constant");
       keep(OW_VALUE_INT, Shape{static_cast<int64_t>(number)});
     } else {
       keep(OW_VALUE_FLOAT, std::vector<double>{number});
