@@ -156,9 +156,10 @@ void Session::assign_variables(const ir::Graph& graph, std::span<const Array> va
 void Session::register_allocator(const void* stream, Allocate allocate) {
   device::Device::instance().stream(stream);
   const std::lock_guard lock(mutex_);
-  if (!allocators_.try_emplace(stream, std::move(allocate)).second)
+  if (allocators_.contains(stream))
     fail(OW_INVALID_ARGUMENT,
          "the stream {} has an external allocator already; unregister it first", stream);
+  allocators_[stream] = std::move(allocate);
 }
 
 void Session::unregister_allocator(const void* stream) {

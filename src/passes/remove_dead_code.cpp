@@ -10,10 +10,11 @@ void remove_dead_code(ir::Graph& graph) {
     return std::ranges::any_of(node.outputs, [&](ir::ValueId output) { return is_needed[output]; });
   };
   for (const ir::ValueId result : graph.results()) is_needed[result] = true;
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (!is_live(*node)) continue;
-    for (const ir::ValueId input : node->inputs) is_needed[input] = true;
-    for (const ir::ValueId earlier : node->after) is_needed[earlier] = true;
+  for (size_t index = graph.nodes.size(); index-- > 0;) {
+    const ir::Node& node = graph.nodes[index];
+    if (!is_live(node)) continue;
+    for (const ir::ValueId input : node.inputs) is_needed[input] = true;
+    for (const ir::ValueId earlier : node.after) is_needed[earlier] = true;
   }
   std::erase_if(graph.nodes, std::not_fn(is_live));
   for (size_t id = 0; id < graph.values.size(); ++id) {
