@@ -8,6 +8,18 @@
 #include <cstddef>
 #include <cstdint>
 
+// Projects give sizes and types as -DM=64 or -DT=half. Here those letters name other things.
+#pragma push_macro("M")
+#pragma push_macro("N")
+#pragma push_macro("S")
+#pragma push_macro("T")
+#pragma push_macro("U")
+#undef M
+#undef N
+#undef S
+#undef T
+#undef U
+
 #include "kernel_tiling/kernel_tiling.h"
 #include "opwright_ascendc/cast.h"
 #include "opwright_ascendc/compare.h"
@@ -26,3 +38,9 @@
 #include "opwright_ascendc/sync.h"
 #include "opwright_ascendc/system.h"
 #include "opwright_ascendc/tensor_list.h"
+
+#pragma pop_macro("M")
+#pragma pop_macro("N")
+#pragma pop_macro("S")
+#pragma pop_macro("T")
+#pragma pop_macro("U")

@@ -110,7 +110,11 @@ class Sweep:
         self._workers: dict[int, _Worker] = {}
         self._remarks: set[str] = set()
         weakref.finalize(self, _clean_up, self._workers, self._folder)
-        self._environment = os.environ | {"OPWRIGHT_CHECK_DIR": str(self._folder)}
+        self._environment = os.environ | {
+            "OPWRIGHT_CHECK_DIR": str(self._folder),
+            # pytest and its like extend sys.path without telling child processes.
+            "PYTHONPATH": os.pathsep.join(sys.path),
+        }
         self._library = str(self._folder / "libops.so")
         self._take_findings()  # a bad suppression is refused before the build
         build = [_COMMAND, "build", str(self._reference.parent), "-o", self._library, *flags]

@@ -82,7 +82,7 @@ def test_a_refused_type_gives_one_short_error(workspace, call, cause):
     ("body", "declarations", "cause"),
     [
         ("AscendC::HcclHandle h = 1;", "", "does not support HcclHandle"),
-        ("", '#include "register/op_def_registry.h"', "does not support register/op_def"),
+        ("", '#include "hccl/hccl.h"', "does not support hccl/hccl.h"),
         ("static int calls; ++calls;", "", "static variable 'calls'"),
         ("total += 1;", "int total;", "static variable 'total'"),
     ],
@@ -151,8 +151,8 @@ def test_host_code_may_share_names_with_device_code(workspace):
 
 
 def test_macros_and_guards_that_projects_use(workspace):
-    body = '#ifdef __DAV_C220_VEC__\nprintf("%d", M * N + K + V + S + B);\n#endif'
-    flags = [f"-D{name}=2" for name in "MNKVSB"]
+    body = '#ifdef __DAV_C220_VEC__\nprintf("%d", M * N + K + V + S + B + T - U);\n#endif'
+    flags = [f"-D{name}=2" for name in "MNKVSBTU"]
     assert workspace.run_source(program(body), *flags).stdout == "12"
 
 

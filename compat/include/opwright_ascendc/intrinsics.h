@@ -70,6 +70,7 @@ inline void dcci(const volatile void* address, uint64_t whole_cache, uint64_t /*
                               blocks * 32U,                                            \
                               0,                                                       \
                               0,                                                       \
+                              0,                                                       \
                               0};                                                      \
     ow_copy(&copy);                                                                    \
   }
