@@ -9,11 +9,13 @@
 #include <cstdint>
 
 // Projects give sizes and types as -DM=64 or -DT=half. Here those letters name other things.
+#pragma push_macro("F")
 #pragma push_macro("M")
 #pragma push_macro("N")
 #pragma push_macro("S")
 #pragma push_macro("T")
 #pragma push_macro("U")
+#undef F
 #undef M
 #undef N
 #undef S
@@ -39,6 +41,7 @@
 #include "opwright_ascendc/system.h"
 #include "opwright_ascendc/tensor_list.h"
 
+#pragma pop_macro("F")
 #pragma pop_macro("M")
 #pragma pop_macro("N")
 #pragma pop_macro("S")

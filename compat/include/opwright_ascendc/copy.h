@@ -76,6 +76,7 @@ inline void copy_blocks(const ow_span& dst, const ow_span& src,
                             bytes,
                             0,
                             0,
+                            0,
                             0};
   ow_copy(&copy);
 }

@@ -171,7 +171,7 @@ inline void fill_fractals(const char* name, const ow_span& dst, uint32_t repeats
   const uint32_t unit = dst.memory == OW_L0A || dst.memory == OW_L0B ? 512 : 32;
   const ow_transfer fill = {name, &dst,   nullptr, uint64_t{blocks + gap} * unit,
                             0,    filler, repeats, blocks * unit,
-                            0,    0,      1};
+                            0,    0,      1,       0};
   ow_fill_fractals(&fill);
 }
 

@@ -69,7 +69,7 @@ struct ShortFloat {
 };
 
 // kOne is the bits of 1.0.
-template <typename T, int kFractionBits, uint16_t kOne>
+template <typename Number, int kFractionBits, uint16_t kOne>
 struct ShortFloatLimits : std::numeric_limits<float> {
   static constexpr int digits = kFractionBits + 1;
   static constexpr int digits10 = kFractionBits * 3 / 10;
@@ -79,14 +79,16 @@ struct ShortFloatLimits : std::numeric_limits<float> {
   static constexpr int max_exponent10 = max_exponent * 3 / 10;
   static constexpr int min_exponent10 = (min_exponent - 1) * 3 / 10;
 
-  static OW_CONSTEXPR T infinity() { return T::from_bits(kOne | 0x4000); }
-  static OW_CONSTEXPR T quiet_NaN() { return T::from_bits(0x7FFF); }
-  static OW_CONSTEXPR T signaling_NaN() { return T::from_bits(kOne | 0x4001); }
-  static OW_CONSTEXPR T max() { return T::from_bits((kOne | 0x4000) - 1); }
-  static OW_CONSTEXPR T lowest() { return -max(); }
-  static OW_CONSTEXPR T min() { return T::from_bits(1 << kFractionBits); }
-  static OW_CONSTEXPR T denorm_min() { return T::from_bits(1); }
-  static OW_CONSTEXPR T epsilon() { return T::from_bits(kOne - (kFractionBits << kFractionBits)); }
+  static OW_CONSTEXPR Number infinity() { return Number::from_bits(kOne | 0x4000); }
+  static OW_CONSTEXPR Number quiet_NaN() { return Number::from_bits(0x7FFF); }
+  static OW_CONSTEXPR Number signaling_NaN() { return Number::from_bits(kOne | 0x4001); }
+  static OW_CONSTEXPR Number max() { return Number::from_bits((kOne | 0x4000) - 1); }
+  static OW_CONSTEXPR Number lowest() { return -max(); }
+  static OW_CONSTEXPR Number min() { return Number::from_bits(1 << kFractionBits); }
+  static OW_CONSTEXPR Number denorm_min() { return Number::from_bits(1); }
+  static OW_CONSTEXPR Number epsilon() {
+    return Number::from_bits(kOne - (kFractionBits << kFractionBits));
+  }
 };
 
 }  // namespace isa
@@ -99,10 +101,10 @@ struct bfloat16 : isa::ShortFloat<bfloat16, isa::BFloat16Format> {
   using ShortFloat::ShortFloat;
 };
 
-#define OW_SHORT_FLOAT_OPERATOR(symbol)                                   \
-  template <typename T>                                                   \
-  OW_CONSTEXPR typename T::ShortFloatType operator symbol(T lhs, T rhs) { \
-    return static_cast<float>(lhs) symbol static_cast<float>(rhs);        \
+#define OW_SHORT_FLOAT_OPERATOR(symbol)                                                  \
+  template <typename Number>                                                             \
+  OW_CONSTEXPR typename Number::ShortFloatType operator symbol(Number lhs, Number rhs) { \
+    return static_cast<float>(lhs) symbol static_cast<float>(rhs);                       \
   }
 OW_SHORT_FLOAT_OPERATOR(+)
 OW_SHORT_FLOAT_OPERATOR(-)
