@@ -5,6 +5,7 @@ install(TARGETS opwright_acl EXPORT opwright LIBRARY DESTINATION lib NAMELINK_SK
 install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY compat/include compat/python compat/templates compat/toolkit
         DESTINATION share/opwright/compat PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY torch DESTINATION share/opwright)
 install(FILES compat/unsupported.txt DESTINATION share/opwright/compat)
 
 include(CMakePackageConfigHelpers)

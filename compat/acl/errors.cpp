@@ -29,6 +29,10 @@ void check(ow_status status, aclError timeout_code) {
       throw Failure{ACL_ERROR_RT_AICORE_EXCEPTION, ow_last_error(), true};
     case OW_TIMEOUT:
       throw Failure{timeout_code, ow_last_error()};
+    case OW_STREAM_IS_CAPTURED:
+      throw Failure{ACL_ERROR_RT_STREAM_CAPTURED, ow_last_error()};
+    case OW_NOT_CAPTURABLE:
+      throw Failure{ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT, ow_last_error()};
     default:
       throw Failure{ACL_ERROR_RT_INTERNAL_ERROR, ow_last_error()};
   }

@@ -36,6 +36,9 @@ END
 fi
 if [ -e "$vendors/$name" ]; then mv "$vendors/$name" "$partial/old"; fi
 mv "$partial/new/$name" "$vendors/$name"
+# PyTorch extensions look for libcust_opapi.so in the packages that this lists.
+packages=$(cd "$vendors" && ls -dt -- */ | tr -d / | paste -sd, -)
+[ -n "$chosen" ] || echo "load_priority=$packages" > "$vendors/config.ini"
 echo "Installed $vendors/$name"
 if [ -n "$chosen" ]; then echo "To use it: source $vendors/$name/bin/set_env.bash"; fi
 echo SUCCESS

@@ -11,6 +11,9 @@
 typedef struct ow_stream ow_stream;
 typedef struct ow_event ow_event;
 
+// The default stream too, for callers that take null for none.
+#define OW_DEFAULT_STREAM ((ow_stream*)1)
+
 OW_API const char* ow_version(void);
 
 // The calling thread's latest failure. Valid until its next one.

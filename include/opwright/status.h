@@ -8,8 +8,10 @@ typedef enum ow_status {
   OW_UNSUPPORTED = 3,  // valid, but not implemented
   OW_KERNEL_FAULT = 4,
   OW_TIMEOUT = 5,
-  OW_SYSTEM_ERROR = 6,   // the operating system refused
-  OW_INTERNAL_ERROR = 7  // a bug in opwright
+  OW_SYSTEM_ERROR = 6,        // the operating system refused
+  OW_INTERNAL_ERROR = 7,      // a bug in opwright
+  OW_STREAM_IS_CAPTURED = 8,  // so it cannot be waited for
+  OW_NOT_CAPTURABLE = 9
 } ow_status;
 
 // X(NAME, name) for each way in which a program would break on the chip.
@@ -26,7 +28,9 @@ typedef enum ow_status {
   X(INVALID_ARGUMENT, "invalid-argument") \
   X(INTEGER_OVERFLOW, "integer-overflow") \
   X(USE_AFTER_FREE, "use-after-free")     \
-  X(STREAM_RACE, "stream-race")
+  X(STREAM_RACE, "stream-race")           \
+  X(LAUNCH_ORDER, "launch-order")         \
+  X(CAPTURE, "capture")
 
 typedef enum ow_hazard {
   OW_NO_HAZARD,

@@ -44,6 +44,21 @@ nb::dict describe_operators(const nb::bytes& path) {
   return all;
 }
 
+// The names of the inputs and of the attributes of each operator, by name.
+nb::dict operator_parameters(const nb::bytes& path) {
+  const std::shared_ptr<ow_library> library = open_library(path);
+  nb::dict all;
+  for (size_t i = 0; i < ow_library_size(library.get()); ++i) {
+    const ow_operator_def& op = *ow_operator_definition(ow_library_operator(library.get(), i));
+    nb::list inputs;
+    nb::list attributes;
+    for (size_t k = 0; k < op.input_count; ++k) inputs.append(op.inputs[k].name);
+    for (size_t k = 0; k < op.attribute_count; ++k) attributes.append(op.attributes[k].name);
+    all[op.name] = nb::make_tuple(inputs, attributes);
+  }
+  return all;
+}
+
 // One function for each operator, by name. They keep the library open.
 nb::dict load_operators(const nb::bytes& path) {
   const std::shared_ptr<ow_library> library = open_library(path);
@@ -68,6 +83,7 @@ NB_MODULE(_core, module) {
   module.attr("__version__") = ow_version();
   module.def("describe_operators", &opwright::python::describe_operators);
   module.def("load_operators", &opwright::python::load_operators);
+  module.def("operator_parameters", &opwright::python::operator_parameters);
   opwright::python::bind_tensors(module);
   opwright::python::bind_builder(module);
   opwright::python::bind_session(module);

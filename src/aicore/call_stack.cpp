@@ -6,6 +6,9 @@
 
 #include <map>
 #include <mutex>
+#include <set>
+
+#include "base/modules.h"
 
 #ifdef OPWRIGHT_HAS_LIBBACKTRACE
 #include <backtrace.h>
@@ -16,6 +19,8 @@
 
 namespace opwright::aicore {
 namespace {
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local const SourceLine* script_line = nullptr;
 
 #ifdef OPWRIGHT_HAS_LIBBACKTRACE
 
@@ -34,6 +39,16 @@ bool launches(const char* function, std::string_view kernel) {
 }
 
 void ignore_error(void* /*data*/, const char* /*message*/, int /*number*/) {}
+
+// Ours, the C library's, Python's or PyTorch's. It is not worth reading, and may be huge.
+bool is_system_code(uintptr_t address) {
+  static const auto python = reinterpret_cast<uintptr_t>(dlsym(RTLD_DEFAULT, "Py_Initialize"));
+  const Module module = find_module(address);
+  const std::string_view name = module.path.substr(module.path.rfind('/') + 1);
+  return module.holds(reinterpret_cast<uintptr_t>(&ignore_error)) ||
+         module.holds(reinterpret_cast<uintptr_t>(&gnu_get_libc_version)) || module.holds(python) ||
+         name.starts_with("libtorch") || name.starts_with("libc10") || name.starts_with("_ctypes.");
+}
 
 // libbacktrace reads the debugging data of all that is loaded, which takes 80 MB and more. So each
 // module has a state of its own, and is shown to that as the whole program.
@@ -74,7 +89,8 @@ backtrace_state* state_for(uintptr_t address) {
 
 bool is_library_header(std::string_view file) {
   for (const char* folder : {"/opwright_ascendc/", "/include/opwright/", "/opwright_host/",
-                             "/include/tikicpulib.h", "/include/c++/", "/usr/include/"}) {
+                             "/include/tikicpulib.h", "/include/c++/", "/usr/include/",
+                             "/torch/include/", "/include/torch_npu/", "/include/pybind11/"}) {
     if (file.find(folder) != std::string_view::npos) return true;
   }
   return false;
@@ -85,11 +101,7 @@ CodePlace place_of([[maybe_unused]] uintptr_t address, [[maybe_unused]] std::str
     std::string_view kernel;
   } found{{}, kernel};
 #ifdef OPWRIGHT_HAS_LIBBACKTRACE
-  const void* module = module_of(address);
-  if (module == module_of(reinterpret_cast<uintptr_t>(&ignore_error)) ||
-      module == module_of(reinterpret_cast<uintptr_t>(&gnu_get_libc_version))) {
-    return found;
-  }
+  if (is_system_code(address)) return found;
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   const auto on_frame = [](void* result, uintptr_t, const char* file, int line,
@@ -107,8 +119,16 @@ CodePlace place_of([[maybe_unused]] uintptr_t address, [[maybe_unused]] std::str
   return found;
 }
 
+void note_script_line(const char* file, uint32_t line) {
+  static std::mutex mutex;
+  static auto* const lines = new std::set<SourceLine>;
+  const std::lock_guard lock(mutex);
+  script_line = &*lines->insert({file, line}).first;
+}
+
 void CallStack::capture() {
   depth_ = 0;
+  script_line_ = script_line;
   const auto on_frame = [](_Unwind_Context* frame, void* argument) {
     auto& stack = *static_cast<CallStack*>(argument);
     int is_interrupted = 0;
@@ -124,7 +144,7 @@ std::optional<SourceLine> CallStack::user_line(std::string_view kernel) const {
   for (size_t i = 0; i < depth_; ++i) {
     if (auto line = place_of(addresses_[i], kernel).user_line) return line;
   }
-  return std::nullopt;
+  return script_line_ != nullptr ? std::optional(*script_line_) : std::nullopt;
 }
 
 std::string CallStack::user_location() const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,7 +16,7 @@ struct SourceLine {
   auto operator<=>(const SourceLine&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
-// Of opwright, or of the standard library.
+// Of opwright, of PyTorch, or of the standard library.
 bool is_library_header(std::string_view file);
 
 struct CodePlace {
@@ -26,11 +27,16 @@ struct CodePlace {
 // Thread-safe. It passes over the host function of `kernel`, which has the kernel's own lines.
 CodePlace place_of(uintptr_t address, std::string_view kernel = {});
 
+// From now on, this thread's stacks end in that line of a script.
+void note_script_line(const char* file, uint32_t line);
+
 class CallStack {
  public:
   // Safe in a signal handler.
   void capture();
   void clear() { depth_ = 0; }
+
+  std::span<const uintptr_t> addresses() const { return {addresses_.data(), depth_}; }
 
   // Of the innermost frame of the user's code.
   std::optional<SourceLine> user_line(std::string_view kernel = {}) const;
@@ -38,8 +44,9 @@ class CallStack {
   std::string user_location() const;
 
  private:
-  std::array<uintptr_t, 32> addresses_{};
+  std::array<uintptr_t, 40> addresses_{};
   size_t depth_ = 0;
+  const SourceLine* script_line_ = nullptr;
 };
 
 }  // namespace opwright::aicore

@@ -1,7 +1,5 @@
 #include "opwright/runtime.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 #include <string>
@@ -115,6 +113,10 @@ ow_status ow_memcpy(void* dst, const void* src, size_t bytes) {
   return guarded([&] {
     check_range(dst, bytes);
     check_range(src, bytes);
+    device::Capture::check_unqueued(
+        "a synchronous copy (aclrtMemcpy)",
+        "pass the data to the kernel by value, or copy it before the capture, or use "
+        "aclrtMemcpyAsync from memory that outlives the graph");
     const device::WorkScope scope;
     if (bytes > 0) copy(dst, src, bytes);
   });
@@ -123,6 +125,7 @@ ow_status ow_memcpy(void* dst, const void* src, size_t bytes) {
 ow_status ow_memset(void* dst, int value, size_t bytes) {
   return guarded([&] {
     check_range(dst, bytes);
+    device::Capture::check_unqueued("a synchronous fill (aclrtMemset)", "use aclrtMemsetAsync");
     const device::WorkScope scope;
     if (bytes > 0) fill(dst, value, bytes);
   });
@@ -130,7 +133,7 @@ ow_status ow_memset(void* dst, int value, size_t bytes) {
 
 ow_status ow_memory_info(size_t* free_bytes, size_t* total_bytes) {
   return guarded([&] {
-    const size_t total = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * opwright::page_bytes();
+    const size_t total = device::physical_bytes();
     required(total_bytes) = total;
     required(free_bytes) = total - std::min(total, device::allocated_bytes());
   });

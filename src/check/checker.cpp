@@ -8,6 +8,7 @@
 #include "check/global_garbage.h"
 #include "check/global_races.h"
 #include "check/launch_checker.h"
+#include "check/recycling.h"
 
 namespace opwright::check {
 namespace {
@@ -38,17 +39,45 @@ class Checker final : public aicore::Observer, public device::Observer {
     Allocation* const to = session_.allocation_near(address_of(dst));
     Allocation* const from = session_.allocation_near(address_of(src));
     if (to == nullptr && from == nullptr) return;
-    const device::WorkId work = session_.works.add_transfer(device::current_work, name);
     Findings findings(session_.journal);
-    const Actor actor{session_,
-                      findings,
-                      Findings::kNoCore,
-                      {session_.works.site_of(work, session_.sites), work}};
+    const Actor actor = transfer(findings, name);
     const Range written = {address_of(dst), address_of(dst) + bytes};
     const Range read = {address_of(src), address_of(src) + bytes};
     if (from != nullptr) check_global_races(actor, *from, read, false);
     if (to != nullptr) check_global_races(actor, *to, written, true);
     follow_copy(actor, to, written, from, read);
+  }
+
+  void on_access(const char* name, std::span<const device::Run> runs, bool writes) override {
+    const Lock lock(session_.mutex);
+    Allocation* const allocation =
+        runs.empty() ? nullptr : session_.allocation_near(address_of(runs[0].data()));
+    if (allocation == nullptr) return;
+    Findings findings(session_.journal);
+    const Actor actor = transfer(findings, name);
+    for (const device::Run& run : runs) {
+      const Range range = {address_of(run.data()), address_of(run.data()) + run.size()};
+      check_global_races(actor, *allocation, range, writes);
+      follow_copy(actor, writes ? allocation : nullptr, range, writes ? nullptr : allocation,
+                  range);
+    }
+  }
+
+  void on_enqueue(const void* code) override {
+    const Lock lock(session_.mutex);
+    recycling_.note_entry(code);
+  }
+
+  void on_recycle(void* address, const void* stream, std::span<const void* const> users) override {
+    const Lock lock(session_.mutex);
+    Allocation& allocation = session_.allocations.at(address_of(address));
+    report_unread_garbage(session_, allocation);
+    recycling_.recycle(session_, allocation, stream, users);
+  }
+
+  void on_reuse(const void* stream, size_t bytes) override {
+    const Lock lock(session_.mutex);
+    recycling_.reuse(session_, stream, bytes);
   }
 
   void on_allocate(void* address, size_t bytes) override {
@@ -75,7 +104,7 @@ class Checker final : public aicore::Observer, public device::Observer {
   void on_free(void* address) override {
     const Lock lock(session_.mutex);
     const auto found = session_.allocations.find(address_of(address));
-    if (found == session_.allocations.end()) return;
+    if (found == session_.allocations.end() || found->second.is_cached) return;
     // What queued work frees, it has made for itself.
     const device::WorkId step =
         device::current_work != 0 ? device::current_work : session_.works.submit(nullptr);
@@ -101,7 +130,16 @@ class Checker final : public aicore::Observer, public device::Observer {
   }
 
  private:
+  Actor transfer(Findings& findings, const char* name) {
+    const device::WorkId work = session_.works.add_transfer(device::current_work, name);
+    return {session_,
+            findings,
+            Findings::kNoCore,
+            {session_.works.site_of(work, session_.sites), work}};
+  }
+
   Session session_;
+  Recycling recycling_;
   const pid_t owner_ = getpid();
 };
 

@@ -57,10 +57,10 @@ void report_fault(Session& session, const std::string& kernel, const aicore::Cor
 void report_refusal(Session& session, const Error& cause) {
   if (cause.status() == OW_UNSUPPORTED) session.journal.add(cause);
   if (cause.hazard() == OW_NO_HAZARD) return;
-  report::Finding finding{.hazard = cause.hazard(),
-                          .message = cause.what(),
-                          .remedy = remedy_for_fault(cause.hazard()),
-                          .count = 1};
+  report::Finding finding{.hazard = cause.hazard(), .message = cause.what(), .count = 1};
+  // These say what to do themselves.
+  if (cause.hazard() != OW_HAZARD_CAPTURE && cause.hazard() != OW_HAZARD_DEADLOCK)
+    finding.remedy = remedy_for_fault(cause.hazard());
   aicore::CallStack stack;
   stack.capture();
   session.sites.locate(finding, session.sites.of(stack, {}));

@@ -15,6 +15,19 @@ void add_submission(Session& session, report::Finding& finding, const Stamp& sta
     session.sites.locate(finding, site, session.works.name_of(stamp.work) + " is launched here");
 }
 
+const char* remedy_for_free(const Works& works, const Allocation& allocation, device::WorkId use,
+                            bool is_later) {
+  if (!allocation.is_cached)
+    return is_later ? "free it after its last use"
+                    : "synchronise the stream before the memory is freed";
+  if (!is_later && works.stream_of(use) != works.stream_of(allocation.freed_by))
+    return "call record_stream on the tensor with the stream that uses it";
+  return "keep the tensor alive until the kernel is launched: an OpCommand's function must capture "
+         "the tensor by value, and not only its address";
+}
+
+}  // namespace
+
 // It reads the same whichever of the two has happened first.
 void report_use_after_free(Session& session, Findings& findings, const Allocation& allocation,
                            const Stamp& use) {
@@ -24,7 +37,8 @@ void report_use_after_free(Session& session, Findings& findings, const Allocatio
       OW_HAZARD_USE_AFTER_FREE, use.site, freeing, Findings::kNoCore,
       [&](report::Finding& finding) {
         const std::string user = session.works.describe(use.work);
-        const bool is_later = session.works.is_before(allocation.freed_by, use.work);
+        const bool is_later = session.works.is_before(allocation.freed_by, use.work) ||
+                              session.works.was_submitted_before(allocation.freed_by, use.work);
         session.sites.locate(finding, freeing, "it is freed here");
         session.sites.locate(finding, use.site, session.sites[use.site].call + " uses it here");
         add_submission(session, finding, use);
@@ -33,14 +47,15 @@ void report_use_after_free(Session& session, Findings& findings, const Allocatio
         finding.message =
             is_later ? fmt::format("{} is freed, and then used by {}", finding.buffer, user)
                      : fmt::format("{} is freed while {} may still use it", finding.buffer, user);
-        finding.remedy = is_later ? "free it after its last use"
-                                  : "synchronise the stream before the memory is freed";
+        finding.remedy = remedy_for_free(session.works, allocation, use.work, is_later);
       });
 }
 
+namespace {
+
 // The first access of each work stands for the others.
 void note_use(const Actor& actor, Allocation& allocation) {
-  Stamp& latest = allocation.latest_uses[actor.session.works.stream_of(actor.now.work)];
+  Stamp& latest = allocation.latest_uses[actor.session.works.lane_of(actor.now.work)];
   if (latest.work == actor.now.work) return;
   latest = actor.now;
   if (allocation.freed_by != 0)
@@ -63,16 +78,28 @@ void describe_stream_race(Session& session, report::Finding& finding, const Use&
   for (const Use& use : {second, first}) add_submission(session, finding, use.stamp);
   finding.kernel = works.kernel_of(second.stamp.work);
   if (finding.kernel.empty()) finding.kernel = works.kernel_of(first.stamp.work);
+  if (finding.hazard == OW_HAZARD_LAUNCH_ORDER) {
+    finding.message =
+        fmt::format("{} {} {}, but goes past the task queue, and so may overtake {}, which {} it",
+                    works.name_of(second.stamp.work), verb(second.writes), finding.buffer,
+                    works.name_of(first.stamp.work), verb(first.writes));
+    finding.remedy =
+        "take the stream with stream(true) after the last ATen operator before the launch, or "
+        "launch inside OpCommand::RunOpApi with stream(false)";
+    return;
+  }
   finding.message = fmt::format(
       "{} {} {}, and {} {} it, with nothing to order them", works.describe(second.stamp.work),
       verb(second.writes), finding.buffer, works.describe(first.stamp.work), verb(first.writes));
   const bool has_host =
-      works.stream_of(first.stamp.work) == 0 || works.stream_of(second.stamp.work) == 0;
+      works.lane_of(first.stamp.work) == 0 || works.lane_of(second.stamp.work) == 0;
   finding.remedy =
       has_host
           ? "call aclrtSynchronizeStream first: a copy or a fill that is not queued waits for no "
             "stream"
-          : "call aclrtRecordEvent behind the first, and aclrtStreamWaitEvent before the second";
+          : "call aclrtRecordEvent behind the first, and aclrtStreamWaitEvent before the second; "
+            "in "
+            "PyTorch, wait_stream does both";
 }
 
 // It goes by the order of submission, and so reads the same whichever has happened first.
@@ -89,8 +116,11 @@ void check_stream_order(const Actor& actor, const Allocation& allocation, bool w
     describe_stream_race(actor.session, finding, first, second);
     finding.locations.insert(finding.locations.end(), context.begin(), context.end());
   };
-  actor.findings.add(OW_HAZARD_STREAM_RACE, second.stamp.site, first.stamp.site, Findings::kNoCore,
-                     describe, doubt);
+  const ow_hazard hazard = works.is_overtaken(first.stamp.work, second.stamp.work)
+                               ? OW_HAZARD_LAUNCH_ORDER
+                               : OW_HAZARD_STREAM_RACE;
+  actor.findings.add(hazard, second.stamp.site, first.stamp.site, Findings::kNoCore, describe,
+                     doubt);
 }
 
 void report_core_race(const Scene& scene, const Conflict& conflict, SiteId doubt) {

@@ -47,13 +47,14 @@ struct Allocation {
   std::string name;
   aicore::CallStack made_at;
   device::WorkId freed_by = 0;
+  bool is_cached = false;  // it was freed into a cache, as a tensor's memory is
   bool is_device_only = false;
   bool is_workspace = false;
   bool is_written = false;
   // A kernel or the host has read it since garbage was last stored in it.
   bool is_consumed = false;
   device::WorkId searched_by = 0;         // for stores that were not announced
-  std::map<uint32_t, Stamp> latest_uses;  // by stream
+  std::map<uint32_t, Stamp> latest_uses;  // by lane
   PagedRangeMap<History> history;
   PagedRangeMap<Garbage> garbage;
 };

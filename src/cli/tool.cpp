@@ -9,6 +9,7 @@
 #include "opbuild/op_build.h"
 #include "opbuild/scaffold.h"
 #include "toolchain/text.h"
+#include "toolchain/torch_bridge.h"
 
 namespace opwright::cli {
 namespace {
@@ -117,6 +118,11 @@ int tool(const Command& arguments) {
     opbuild::build_package_kernels(compiler(), words[0], words[1], words[2], words[3]);
   } else if (name == "linked" && words.size() == 3) {
     opbuild::build_linked_package(compiler(), words[0], words[1], words[2]);
+  } else if (name == "torch-bridge" && words.size() == 3) {
+    const auto installation = toolchain::Installation::of_this_program();
+    const auto bridge =
+        toolchain::build_torch_bridge(installation, {words[0], words[1], words[2] == "1"});
+    std::fputs(bridge.c_str(), stdout);
   } else {
     fail(OW_INVALID_ARGUMENT, "there is no tool '{}' with {} arguments", name, words.size());
   }

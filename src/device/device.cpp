@@ -21,12 +21,12 @@ Device::Device() : default_stream_(std::make_shared<Stream>(ThreadPool::shared()
   std::atexit([] {
     // A forked child has no workers, and queued work that calls exit would wait for itself.
     if (getpid() != owner || ThreadPool::current_ticket().owner != nullptr) return;
-    for (const auto& stream : instance().all_streams()) stream->drain();
+    instance().drain();
   });
 }
 
 std::shared_ptr<Stream> Device::stream(const void* handle) const {
-  return handle == nullptr ? default_stream_ : streams_.get(handle);
+  return handle == nullptr || handle == OW_DEFAULT_STREAM ? default_stream_ : streams_.get(handle);
 }
 
 std::vector<std::shared_ptr<Stream>> Device::all_streams() const {
@@ -47,6 +47,18 @@ void Device::synchronize(Deadline deadline) const {
     }
   }
   if (first) std::rethrow_exception(first);
+}
+
+void Device::drain() const {
+  for (const auto& stream : all_streams()) stream->drain();
+}
+
+void Device::settle() const {
+  for (const auto& stream : all_streams()) stream->wait_unobserved();
+}
+
+void Device::announce_drain() const {
+  for (const auto& stream : all_streams()) stream->announce_drain();
 }
 
 void Device::free(void* address) const {

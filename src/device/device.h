@@ -43,6 +43,12 @@ class Device {
   // Waits for every stream, and throws the first failure among them.
   void synchronize(Deadline deadline) const;
 
+  // These wait for every stream too, and leave failures for later. Only drain() tells an observer.
+  void drain() const;
+  void settle() const;
+  // Tells the observer that the task queue has passed all its entries on.
+  void announce_drain() const;
+
   // Returns immediately. The pages stay mapped until the work that is queued now has run.
   void free(void* address) const;
 

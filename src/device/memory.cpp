@@ -1,6 +1,7 @@
 #include "device/memory.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <deque>
 #include <map>
@@ -92,6 +93,11 @@ std::optional<Allocation> find_allocation(const void* address) {
   const auto& [start, block] = *--next;
   const Allocation allocation{start, block.bytes};
   return allocation.is_near(wanted) ? std::optional(allocation) : std::nullopt;
+}
+
+size_t physical_bytes() {
+  static const size_t bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
+  return bytes;
 }
 
 size_t allocated_bytes() {

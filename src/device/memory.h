@@ -30,5 +30,6 @@ std::shared_ptr<void> release(void* address);
 std::optional<Allocation> find_allocation(const void* address);
 
 size_t allocated_bytes();
+size_t physical_bytes();
 
 }  // namespace opwright::device

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 
 namespace opwright::device {
@@ -16,6 +17,8 @@ enum class Purpose {
   kOperand
 };
 
+using Run = std::span<const unsigned char>;
+
 // A null stream is the host. Thread-safe.
 class Observer {
  public:
@@ -24,11 +27,21 @@ class Observer {
   virtual void on_wait(const void* stream, WorkId work) = 0;
   // Of the current work. A fill has no source, and memory that the host reads no destination.
   virtual void on_copy(const char* name, void* dst, const void* src, size_t bytes) = 0;
+  // Of the current work too, within one allocation.
+  virtual void on_access(const char* name, std::span<const Run> runs, bool writes) = 0;
+  // The task queue gets an entry, whose function this is.
+  virtual void on_enqueue(const void* code) = 0;
 
   virtual void on_allocate(void* address, size_t bytes) = 0;
   virtual void on_purpose(const void* address, size_t bytes, Purpose purpose,
                           const std::string& name) = 0;
   virtual void on_free(void* address) = 0;
+  // Before on_free: a cache would give the memory to the stream's later work, once the streams of
+  // `users` have caught up. With no stream, all have.
+  virtual void on_recycle(void* address, const void* stream,
+                          std::span<const void* const> users) = 0;
+  // The cache would now give out such memory of that size again.
+  virtual void on_reuse(const void* stream, size_t bytes) = 0;
   // Freed memory stays mapped for a while, so that a late use is heard of. This ends that.
   virtual void on_unmap(void* address) = 0;
 
@@ -41,6 +54,10 @@ inline Observer* current_observer = nullptr;
 
 // What this thread is running, while there is an observer.
 inline constinit thread_local WorkId current_work = 0;
+
+// Whether what this thread submits goes through the task queue, and so reaches its stream at some
+// time before the next drain.
+inline constinit thread_local bool is_queued = false;
 
 class WorkScope {
  public:

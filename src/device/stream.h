@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/thread_pool.h"
+#include "device/capture.h"
 #include "device/observer.h"
 
 namespace opwright::device {
@@ -31,6 +32,7 @@ class Marker {
  private:
   friend class Stream;
 
+  void refuse_if_captured() const;
   void reach(const std::optional<Error>& failure);
   // Returns false if already reached; else the stream is resumed when it is.
   bool hold(std::shared_ptr<Stream> stream);
@@ -38,6 +40,7 @@ class Marker {
   ThreadPool* pool_ = nullptr;
   Ticket ticket_;
   WorkId work_ = 0;
+  std::shared_ptr<Capture> capture_;  // that it was recorded in
   std::mutex mutex_;
   std::atomic<bool> is_reached_ = false;
   Clock::time_point time_;
@@ -67,6 +70,21 @@ class Stream final : public std::enable_shared_from_this<Stream>, private Thread
   // The same, and then throws and forgets the failure.
   void synchronize(Deadline deadline = {});
 
+  // As drain() and synchronize(), but no observer takes these for an order.
+  void wait_unobserved();
+  void settle();
+  bool has_work() const { return finished_ != submitted_; }
+  uint64_t submitted_steps() const { return submitted_; }
+  bool has_finished(uint64_t steps) const { return finished_ >= steps; }
+
+  // These two need an observer. The first is for work that the caller does in the stream's place.
+  WorkId announce_step();
+  void announce_drain();
+
+  void begin_capture(std::shared_ptr<Capture> capture);
+  // Null unless it is being captured.
+  std::shared_ptr<Capture> capture() const;
+
  private:
   friend class Marker;
 
@@ -80,18 +98,24 @@ class Stream final : public std::enable_shared_from_this<Stream>, private Thread
   };
 
   void push(Step step);
+  bool divert_to_capture(Step& step);
+  void refuse_if_captured() const;
+  WorkId latest_work() const;
+  void throw_failure();
   void schedule();
   void run() override;
   void perform(const Step& step, std::optional<Error>& failure);
 
   ThreadPool& pool_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<Capture> capture_;
   std::deque<Step> steps_;
   std::shared_ptr<Stream> self_;  // while there are steps
   std::optional<Error> failure_;
   std::atomic<uint64_t> submitted_ = 0;
   std::atomic<uint64_t> finished_ = 0;
   std::atomic<WorkId> latest_work_ = 0;
+  std::atomic<WorkId> queued_work_ = 0;  // the latest that the task queue may still hold
 };
 
 }  // namespace opwright::device

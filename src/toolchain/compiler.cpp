@@ -18,6 +18,7 @@
 #include "toolchain/private_symbols.h"
 #include "toolchain/text.h"
 #include "toolchain/toolkit.h"
+#include "toolchain/torch_bridge.h"
 
 namespace opwright::toolchain {
 namespace {
@@ -102,7 +103,12 @@ Command Compiler::understood(Command flags) const {
 }
 
 Command Compiler::code_flags(const Source& source, const CompileFlags& flags) const {
-  if (source.language != Language::kAscendC) return understood(flags.common);
+  // Extensions ask for C++17, whatever PyTorch they are built with.
+  const Command standard =
+      source.language != Language::kC && includes_cxx20_torch(flags.preprocessor)
+          ? Command{"-std=gnu++20"}
+          : Command{};
+  if (source.language != Language::kAscendC) return understood(flags.common) + standard;
   // Return addresses must give the user's lines. Kernels pun types freely, and results must not
   // depend on whether the CPU fuses a multiply with an add.
   Command all = {"-std=gnu++17",
@@ -117,7 +123,7 @@ Command Compiler::code_flags(const Source& source, const CompileFlags& flags) co
     if (!names_old_standard(flag) && !flag.starts_with("-flto") && (is_clang_ || flag != "-Werror"))
       all.push_back(flag);
   }
-  all.emplace_back("-Wno-narrowing");
+  all = all + standard + Command{"-Wno-narrowing"};
   if (is_checking_) return all + checked_build_flags();
   // clang is silent about these inside macros, which it no longer sees.
   if (is_clang_)

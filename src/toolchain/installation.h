@@ -15,6 +15,7 @@ struct Installation {
   fs::path library_directory() const { return prefix / "lib"; }
   fs::path cmake_directory() const { return prefix / "lib/cmake/opwright"; }
   fs::path compat_directory() const { return prefix / "share/opwright/compat"; }
+  fs::path torch_directory() const { return prefix / "share/opwright/torch"; }
   fs::path core_library() const { return library_directory() / OPWRIGHT_CORE_LIBRARY; }
   fs::path acl_library() const { return library_directory() / OPWRIGHT_ACL_LIBRARY; }
 

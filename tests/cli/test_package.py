@@ -7,6 +7,12 @@ import projects
 import pytest
 
 
+@pytest.fixture(autouse=True)
+def _compiler_of_the_dev_build(workspace):
+    """pip would call it g++, and ccache take that for another."""
+    workspace.environment.setdefault("CXX", "c++")
+
+
 def install(workspace, requirement):
     environment = workspace.path / "environment"
     workspace.execute(sys.executable, "-m", "venv", environment)

@@ -1,0 +1,1 @@
+"""What the builds of extensions use."""

@@ -1,0 +1,63 @@
+"""Tells PyTorch of the device."""
+
+import atexit
+import contextlib
+import sys
+
+import torch
+from torch._dynamo.backends.registry import list_backends, register_backend
+from torch._dynamo.device_interface import DeviceInterface, register_interface_for_device
+
+from opwright import fx
+from opwright.errors import UnsupportedError
+from opwright.torch import _bridge, npu, replay_backend
+
+
+class _Interface(DeviceInterface):
+    device = npu.device  # type: ignore[assignment]
+    Event = npu.Event  # type: ignore[assignment]
+    Stream = npu.Stream  # type: ignore[assignment]
+
+    current_device = staticmethod(npu.current_device)
+    current_stream = staticmethod(npu.current_stream)
+    device_count = staticmethod(npu.device_count)
+    is_available = staticmethod(npu.is_available)
+    is_bf16_supported = staticmethod(npu.is_bf16_supported)
+    set_device = staticmethod(npu.set_device)
+    set_stream = staticmethod(npu.set_stream)
+    stream = staticmethod(npu.stream)
+    synchronize = staticmethod(npu.synchronize)
+
+
+def install() -> None:
+    owner = torch._C._get_privateuse1_backend_name()
+    if owner != "privateuseone":
+        raise UnsupportedError(
+            f"PyTorch has room for one further device, and the backend {owner} has taken it"
+        )
+    _bridge.library()
+    torch.utils.rename_privateuse1_backend("npu")
+    _bridge.start()
+    torch._register_device_module("npu", npu)  # type: ignore[no-untyped-call]
+    sys.modules["torch.npu.amp"] = npu.amp
+    torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
+    # A backward pass on a thread of the device would start a second team of OpenMP threads.
+    torch.autograd.set_multithreading_enabled(False)
+    atexit.register(_finish)
+
+    register_interface_for_device("npu", _Interface)
+    register_backend(replay_backend.compile_graph, "npugraph_ex")
+    # An installed opwright is known already, by its entry point.
+    if "opwright" not in list_backends():
+        register_backend(fx.compile_graph, "opwright")
+    if torch.distributed.is_available():
+        from opwright.torch import distributed
+
+        distributed.register()
+
+
+def _finish() -> None:
+    # A kernel's fault is in the log already.
+    with contextlib.suppress(RuntimeError):
+        if not npu._is_in_bad_fork():
+            npu.synchronize()
