@@ -7,6 +7,7 @@ import re
 import shlex
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +42,21 @@ def kernel_units(build: Path) -> list[Unit]:
     flags = ["-xc++", "-std=c++17", f"-I{ROOT}/include", f"-I{ROOT}/compat/include"]
     patterns = [f"{top}/**/*.{end}" for top in ("examples", "benchmarks") for end in ("asc", "cpp")]
     sources = [source for pattern in patterns for source in sorted(ROOT.glob(pattern))]
-    return [Unit(as_cpp(source, build), flags + operator_flags(source)) for source in sources]
+    return [Unit(as_cpp(source, build), flags + extra_flags(source)) for source in sources]
+
+
+def bridge_unit(build: Path) -> Unit:
+    """All that needs PyTorch, as one unit: its headers take long to read."""
+    parts = sorted([*ROOT.glob("torch/*.cpp"), *ROOT.glob("compat/include/torch_npu/**/*.h")])
+    source = build.resolve() / "torch_bridge.cpp"
+    lines = (f'#include "{part}"  // NOLINT(bugprone-suspicious-include)\n' for part in parts)
+    source.write_text("".join(lines))
+    return Unit(source, [f"-I{ROOT}/include", f"-I{ROOT}/compat/include", *torch_flags()])
+
+
+def torch_flags() -> list[str]:
+    include = Path(sysconfig.get_path("platlib")) / "torch/include"
+    return ["-std=c++20", f"-isystem{include}", f"-isystem{include}/torch/csrc/api/include"]
 
 
 def as_cpp(source: Path, build: Path) -> Path:
@@ -54,8 +69,10 @@ def as_cpp(source: Path, build: Path) -> Path:
     return copy
 
 
-def operator_flags(source: Path) -> list[str]:
-    """What `opwright build` gives an operator's kernel."""
+def extra_flags(source: Path) -> list[str]:
+    """What an extension is built with, or what `opwright build` gives an operator's kernel."""
+    if "torch_npu/" in source.read_text():
+        return torch_flags()
     if source.parent.name != "op_kernel":
         return []
     types = sorted(set(re.findall(r"\bDTYPE_\w+", source.read_text())))
@@ -81,6 +98,7 @@ def passes(unit: Unit, settings: bytes) -> bool:
     result = subprocess.run([*command, "-Wno-missing-field-initializers"], capture_output=True)
     if result.returncode != 0:
         sys.stdout.buffer.write(result.stdout + result.stderr)
+        sys.stdout.buffer.flush()
         return False
     stamp.touch()
     return True
@@ -91,7 +109,8 @@ def main() -> int:
     files = [ROOT / ".clang-tidy", ROOT / "tests/.clang-tidy", Path(__file__)]
     version = output_of("clang-tidy", "--version").split(b"Host CPU")[0]
     settings = version + b"".join(path.read_bytes() for path in files)
-    units = built_units(Path(sys.argv[1])) + kernel_units(Path(sys.argv[1]))
+    build = Path(sys.argv[1])
+    units = [bridge_unit(build), *built_units(build), *kernel_units(build)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda unit: passes(unit, settings), units))
     print(f"clang-tidy: {sum(results)} of {len(results)} units are clean")

@@ -48,7 +48,7 @@ void cast_and_call(const c10::OperatorHandle& op, c10::Stack* stack) {
   if (kPrecision == Precision::kLow) dtype = at::autocast::get_autocast_dtype(kNpu);
   if (kPrecision == Precision::kWidest) {
     const at::ScalarType low = dtype = at::autocast::get_autocast_dtype(kNpu);
-    for (const at::Tensor& tensor : tensors_in({&*first, count})) {
+    for (const at::Tensor& tensor : tensors_in(torch::jit::last(*stack, count))) {
       if (tensor.is_privateuseone() && tensor.is_floating_point() && tensor.scalar_type() != low &&
           tensor.scalar_type() != at::kDouble) {
         dtype = at::kFloat;

@@ -44,8 +44,8 @@ class _Group(dist.ProcessGroup):
         gloo = dist.ProcessGroup.BackendType.GLOO
         backend = ProcessGroupGloo(store, rank, size, timeout)
         self.host = dist.ProcessGroup(store, rank, size)
-        self.host._set_default_backend(gloo)
         for group in (self.host, self):
+            group._set_default_backend(gloo)
             group._register_backend(torch.device("cpu"), gloo, backend)
         self._name = self._description = ""
 

@@ -44,14 +44,20 @@ class Stream(torch.Stream):
         return hash(tuple(_identity(self).values()))
 
 
-class Event(torch.Event):
+class _EventType(type):
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, torch.Event) and instance.device.type == "npu"
+
+
+class Event(torch.Event, metaclass=_EventType):
+    """Gives a plain torch.Event, as elapsed_time takes no subclass."""
+
     def __new__(
         cls, enable_timing: bool = False, blocking: bool = False, interprocess: bool = False
-    ) -> "Event":
+    ) -> Any:
         if interprocess:
             raise NotImplementedError("opwright's events cannot be shared between processes")
-        arguments: dict[str, Any] = {"device": "npu", "enable_timing": enable_timing}
-        return super().__new__(cls, **arguments)
+        return torch.Event("npu", enable_timing=enable_timing)
 
 
 def _identity(stream: torch.Stream) -> dict[str, int]:
