@@ -42,6 +42,10 @@ c10::Stack meta_results(const c10::OperatorHandle& op, c10::Stack stack, ow_stre
           stream, op.schema().name(),
           "it gives the host a value; keep that in a tensor, and read it after the replay");
     }
+    TORCH_CHECK_NOT_IMPLEMENTED(op.hasKernelForDispatchKey(c10::DispatchKey::Meta) ||
+                                    !op.hasKernelForDispatchKey(c10::DispatchKey::CPU),
+                                "opwright cannot capture ", op.schema().name(),
+                                ", as PyTorch has no Meta kernel for it; move it out of the graph");
     throw;
   }
 }
@@ -98,6 +102,8 @@ struct CapturedCall {
       if (op.schema().returns()[i].alias_info() == nullptr) store(stack[i], results[i]);
     }
     announce(stream, op.schema(), arguments, results);
+    // Within a graph nothing overtakes.
+    check(ow_queue_drain());
   }
 };
 

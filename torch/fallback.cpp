@@ -8,8 +8,9 @@
 namespace opwright::bridge {
 namespace {
 
-// These have one kernel for all devices, which chooses among those that PyTorch knows.
-constexpr const char* kChoosers[] = {"convolution", "_convolution", "convolution_backward"};
+// These have one kernel for all devices, which serves only those that PyTorch knows.
+constexpr const char* kChoosers[] = {"convolution", "_convolution", "convolution_backward",
+                                     "mode.values"};
 
 // They touch no element, and their CPU kernels serve any device.
 constexpr const char* kBookkeepers[] = {"set_.source_Storage", "set_.source_Storage_storage_offset",

@@ -75,13 +75,14 @@ const T* OperatorCall::keep(std::vector<T> values) {
 
 ow_tensor OperatorCall::describe(const at::Tensor& tensor, Sizes sizes) {
   std::vector<int64_t> dims;
-  for (const c10::SymInt& size : tensor.sym_sizes()) dims.push_back(sizes(size));
+  for (const c10::SymInt& size : tensor.sym_sizes())
+    dims.push_back(sizes ? sizes(size) : size.expect_int());
   ow_tensor described{};
   described.dtype = dtype_of(tensor.scalar_type(), definition_.name);
   described.format = OW_FORMAT_ANY;
   described.rank = dims.size();
   described.dims = keep(std::move(dims));
-  if (tensor.key_set().has_backend(c10::BackendComponent::MetaBit)) {
+  if (sizes) {
     described.flags = OW_TENSOR_UNSET;
     return described;
   }
@@ -128,8 +129,7 @@ std::vector<at::Tensor> OperatorCall::make_outputs(c10::Device device) {
     }
     outputs.push_back(at::empty({type.shape.dims, type.shape.rank},
                                 at::device(device).dtype(scalar_type_of(type.dtype))));
-    ow_tensor output =
-        describe(outputs.back(), [](const c10::SymInt& size) { return size.expect_int(); });
+    ow_tensor output = describe(outputs.back());
     output.flags |= OW_TENSOR_FRESH;
     *port++ = {keep(std::vector{output}), 1};
   }

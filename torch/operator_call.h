@@ -13,9 +13,9 @@ class OperatorCall {
  public:
   using Sizes = c10::function_ref<int64_t(const c10::SymInt&)>;
 
-  // The arguments are the inputs and then the attributes, and must outlive it. Meta and fake
-  // tensors give no data, and `sizes` says what their symbolic sizes stand for.
-  OperatorCall(const ow_operator* op, c10::ArrayRef<c10::IValue> arguments, Sizes sizes);
+  // The arguments are the inputs and then the attributes, and must outlive it. With `sizes`, which
+  // says what symbolic sizes stand for, the tensors have no data.
+  OperatorCall(const ow_operator* op, c10::ArrayRef<c10::IValue> arguments, Sizes sizes = {});
 
   // For each output.
   std::vector<ow_tensor_type> infer() const;
@@ -27,7 +27,7 @@ class OperatorCall {
   }
 
  private:
-  ow_tensor describe(const at::Tensor& tensor, Sizes sizes);
+  ow_tensor describe(const at::Tensor& tensor, Sizes sizes = {});
   ow_value describe(const c10::IValue& value, uint32_t kind);
   template <typename T>
   const T* keep(std::vector<T> values);

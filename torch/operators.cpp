@@ -62,7 +62,7 @@ std::vector<at::Tensor> compute(const ow_operator* op, const c10::FunctionSchema
     synchronize(current_stream(device));
   }
 
-  OperatorCall call(op, dense, [](const c10::SymInt& size) { return size.expect_int(); });
+  OperatorCall call(op, dense);
   std::vector<at::Tensor> outputs = call.make_outputs(device);
   const ow_call described = call.call();
   device.is_cpu() ? check(ow_operator_run(op, &described)) : launch(op, described, device);

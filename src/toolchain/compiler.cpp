@@ -288,8 +288,10 @@ void Compiler::link(const Command& arguments, const fs::path& output) const {
                              "-Xlinker",
                              installation_.library_directory().string(),
                              "-pthread"};
+  // Like the vendor's compiler, keep the libraries that are named before the objects that use them.
   const Outcome outcome =
-      run_captured(program_ + understood(arguments) + libraries + Command{"-o", output.string()});
+      run_captured(program_ + Command{"-Wl,--no-as-needed"} + understood(arguments) + libraries +
+                   Command{"-o", output.string()});
   const bool lacks_main = outcome.errors.find("undefined reference to `main'") != std::string::npos;
   finish(outcome,
          lacks_main

@@ -86,7 +86,8 @@ foreach(package ${packages})
   target_link_directories(mine PRIVATE ${package}/lib)
 endforeach()
 target_compile_options(mine PRIVATE -O0 $<$<COMPILE_LANGUAGE:ASC>:-std=c++17>)
-target_link_libraries(mine PRIVATE torch_npu torch_cpu c10)
+target_link_libraries(mine PRIVATE torch_npu)
+target_link_options(mine PRIVATE -ltorch_cpu -lc10)  # before the objects
 """
 
 # The host compiler's own file, which the toolkit must also give the standard that PyTorch needs.

@@ -1,6 +1,10 @@
 from pathlib import Path
 
 import pytest
+import torch
+
+# The tests run side by side, and OpenMP's waiting threads would hold up the others.
+torch.set_num_threads(1)
 
 
 def share_bridge(workspace):
