@@ -17,6 +17,9 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "opwr
 # Highway would otherwise compile each file once for every instruction set.
 ONE_SIMD_TARGET = "-DHWY_COMPILE_ONLY_STATIC"
 
+# For each function. The default is nine times as much, and takes most of a run with no cache.
+ANALYSIS_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
+
 
 @dataclass
 class Unit:
@@ -95,7 +98,8 @@ def passes(unit: Unit, settings: bytes) -> bool:
     if stamp.exists():
         return True
     command = ["clang-tidy", "--quiet", str(unit.source), "--", "-Wall", "-Wextra", *unit.flags]
-    result = subprocess.run([*command, "-Wno-missing-field-initializers"], capture_output=True)
+    command += ["-Wno-missing-field-initializers", *ANALYSIS_BUDGET]
+    result = subprocess.run(command, capture_output=True)
     if result.returncode != 0:
         sys.stdout.buffer.write(result.stdout + result.stderr)
         sys.stdout.buffer.flush()

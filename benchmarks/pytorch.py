@@ -43,7 +43,9 @@ class Residual(nn.Module):
         super().__init__()
         stride = outputs // inputs
         self.main = nn.Sequential(
-            normalised(inputs, outputs, 3, stride), nn.ReLU(True), normalised(outputs, outputs, 3, 1)
+            normalised(inputs, outputs, 3, stride),
+            nn.ReLU(True),
+            normalised(outputs, outputs, 3, 1),
         )
         self.shortcut = nn.Identity() if stride == 1 else normalised(inputs, outputs, 1, stride)
 
@@ -95,7 +97,7 @@ def replay(rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         flags = [f"-I{package}/include", f"-L{package}/lib", "-ltorch_cpu", "-lc10"]
         subprocess.run(["bisheng", "-shared", source, *flags, "-o", f"{folder}/k.so"], check=True)
-        torch.ops.load_library(f"{folder}/k.so")  # type: ignore[no-untyped-call]
+        torch.ops.load_library(f"{folder}/k.so")
     increment, x = torch.ops.benchmark.increment.default, torch.zeros(256, device="npu")
 
     def calls() -> torch.Tensor:
@@ -113,15 +115,17 @@ def replay(rounds: int) -> None:
         return result
 
     called, ours = race([calls, replayed], rounds, 50)
-    print(f"\n100 small kernels: {called:.3f} ms called, {ours:.3f} ms replayed, {called / ours:.1f}x")
+    print(
+        f"\n100 small kernels: {called:.3f} ms called, {ours:.3f} ms replayed, {called / ours:.1f}x"
+    )
 
 
 def backends(rounds: int) -> None:
     block = nn.TransformerEncoderLayer(512, 8, 2048, 0.0, "gelu", batch_first=True)
     x = torch.randn(4, 128, 512)
-    compiled = [torch.compile(block, backend=name) for name in ("inductor", "opwright")]
+    compiled = [partial(torch.compile(block, backend=name), x) for name in ("inductor", "opwright")]
     with torch.no_grad():
-        times = race([partial(each, x) for each in (block, *compiled)], rounds)
+        times = race([partial(block, x), *compiled], rounds)
     print("\nA transformer block: eager {:.1f} ms, Inductor {:.1f}, opwright {:.1f}".format(*times))
 
 

@@ -23,6 +23,12 @@ opwright_layer(engine opwright_passes opwright_oplib nlohmann_json::nlohmann_jso
 opwright_layer(toolchain opwright_report nlohmann_json::nlohmann_json Iconv::Iconv)
 opwright_layer(opbuild opwright_toolchain opwright_ir)
 
+# Sanitised code builds far sooner unoptimised, but these two would then take too long to run.
+if(OPWRIGHT_SANITIZERS)
+  target_compile_options(opwright_simd PRIVATE -O1)
+  target_compile_options(opwright_aicore PRIVATE -Og)
+endif()
+
 # One target for each vector width, of fixed length, and a portable one.
 target_compile_definitions(
   opwright_simd

@@ -2,7 +2,7 @@
 file(GLOB layer_tests CONFIGURE_DEPENDS isa/*.cpp base/*.cpp simd/*.cpp device/*.cpp aicore/*.cpp check/*.cpp
      passes/*.cpp toolchain/*.cpp)
 add_executable(layer_tests ${layer_tests})
-target_link_libraries(layer_tests PRIVATE opwright_engine opwright_check opwright_opbuild)
+target_link_libraries(layer_tests PRIVATE opwright_engine opwright_check opwright_toolchain)
 
 # Ascend C and ACL, through the shared libraries, as users reach them.
 file(GLOB compat_tests CONFIGURE_DEPENDS compat/*.cpp)
@@ -17,7 +17,10 @@ target_link_libraries(engine_tests PRIVATE opwright)
 foreach(tests layer_tests compat_tests engine_tests)
   target_link_libraries(${tests} PRIVATE GTest::gmock GTest::gtest_main)
   target_include_directories(${tests} PRIVATE .)
-  target_compile_options(${tests} PRIVATE -O1 -fno-strict-aliasing)
+  target_compile_options(${tests} PRIVATE -fno-strict-aliasing)
+  if(NOT OPWRIGHT_SANITIZERS)
+    target_compile_options(${tests} PRIVATE -O1)
+  endif()
   set_target_properties(${tests} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   add_test(NAME ${tests} COMMAND ${tests} --gtest_brief=1)
 endforeach()

@@ -41,7 +41,7 @@ static at::Tensor run(const at::Tensor& x, std::string way) {
   if (way == "3") queue([=] { twice<<<1, nullptr, raw>>>(in, out, n); });
   if (way == "4") twice<<<1, nullptr, raw>>>(in, out, n);
   if (way == "5") queue([=] { twice<<<1, nullptr, stream>>>(in, out, n); });
-  if (way == "6") queue([=, drained = stream.stream(true)] { twice<<<1, 0, drained>>>(in, out, n); });
+  if (way == "6") queue([=, s = stream.stream(true)] { twice<<<1, nullptr, s>>>(in, out, n); });
   if (way == "7") {
     const aclrtStream drained = stream.stream(true);
     y = at::zeros_like(x);  // the fill
@@ -78,7 +78,8 @@ project(mine LANGUAGES ASC CXX)
 set(CMAKE_CXX_STANDARD 17)
 execute_process(COMMAND ${PYTHON} -c [[
 import os, torch, torch_npu
-print(*(os.path.dirname(os.path.realpath(each.__file__)) for each in (torch, torch_npu)), sep=";", end="")
+folders = [os.path.dirname(os.path.realpath(each.__file__)) for each in (torch, torch_npu)]
+print(";".join(folders), end="")
 ]] OUTPUT_VARIABLE packages COMMAND_ERROR_IS_FATAL ANY)
 add_library(mine SHARED mine.asc plain.cpp)
 foreach(package ${packages})

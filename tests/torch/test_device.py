@@ -161,10 +161,17 @@ def test_seeds():
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
 def test_autocast(dtype):
     layer, x = nn.Linear(4, 4).npu(), torch.randn(2, 4).npu()
-    scaler, optimizer = torch.npu.amp.GradScaler(init_scale=4), torch.optim.SGD(layer.parameters(), 1)
+    scaler, optimizer = (
+        torch.npu.amp.GradScaler(init_scale=4),
+        torch.optim.SGD(layer.parameters(), 1),
+    )
     with torch.autocast("npu", dtype):
         y = layer(x)
-        assert [y.dtype, y.softmax(1).dtype, y.sum(dtype=dtype).dtype] == [dtype, torch.float, dtype]
+        assert [y.dtype, y.softmax(1).dtype, y.sum(dtype=dtype).dtype] == [
+            dtype,
+            torch.float,
+            dtype,
+        ]
         assert torch.addcmul(y, y, x).dtype == torch.float
     assert_close(y.cpu(), functional.linear(*(t.cpu().to(dtype) for t in (x, *layer.parameters()))))
     expected = layer.bias.detach() - 2

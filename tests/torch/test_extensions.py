@@ -172,7 +172,7 @@ setup(name="streams", ext_modules=[module], cmdclass={"build_ext": BuildExtensio
 MODULE = """#include <pybind11/pybind11.h>
 #include "torch_npu/csrc/core/npu/NPUStream.h"
 PYBIND11_MODULE(streams, m) {
-  m.def("current", [] { return reinterpret_cast<intptr_t>(c10_npu::getCurrentNPUStream().stream()); });
+  m.def("current", [] { return intptr_t(c10_npu::getCurrentNPUStream().stream()); });
 }
 """
 TEST = """
@@ -200,5 +200,7 @@ def test_setuptools_and_the_testing_module(workspace):
     workspace.write({"setup.py": SETUP, "streams.cpp": MODULE, "test.py": TEST})
     # As for a Python that opwright is not installed in.
     del workspace.environment["PYTHONPATH"]
-    result = workspace.shell(f'"{sys.executable}" setup.py build_ext -i; "{sys.executable}" test.py')
+    result = workspace.shell(
+        f'"{sys.executable}" setup.py build_ext -i; "{sys.executable}" test.py'
+    )
     assert "Ran 2 tests" in result.stderr

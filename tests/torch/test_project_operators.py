@@ -44,7 +44,9 @@ def ops(module_workspace):
     }
     module_workspace.write(files)
     module_workspace.build(*{name.split("/")[0] for name in files})
-    return opwright.torch.load_ops(module_workspace.path / "libops.so", backward={"Cube": "CubeGrad"})
+    return opwright.torch.load_ops(
+        module_workspace.path / "libops.so", backward={"Cube": "CubeGrad"}
+    )
 
 
 @pytest.mark.parametrize("device", ["cpu", "npu"])
@@ -52,7 +54,9 @@ def test_values_and_registration(ops, device):
     x = torch.randn(3, 5).to(device).t().requires_grad_()
     assert_close(torch.ops.opwright.Cube(x), x**3)
     assert_close(torch.autograd.grad(ops.Cube(x).sum(), x)[0], 3 * x**2)
-    assert set(torch.library.opcheck(ops.Cube, (x,)).values()) == {"SUCCESS"}
+    # It cannot check autograd on devices that it does not know.
+    report = torch.library.opcheck(ops.Cube, (x.detach() if x.is_npu else x,))
+    assert set(report.values()) == {"SUCCESS"}
 
 
 def test_the_schema_comes_from_the_definition(ops):
@@ -81,7 +85,10 @@ def test_sizes_stay_symbolic_where_they_are_copied(ops):
         graphs.append(module)
         return module
 
-    for op, expected, count in ((ops.Cube, lambda x: x**3, 1), (ops.Twice, lambda x: x.repeat(2), 2)):
+    for op, expected, count in (
+        (ops.Cube, lambda x: x**3, 1),
+        (ops.Twice, lambda x: x.repeat(2), 2),
+    ):
         graphs.clear()
         torch.compiler.reset()
         function = torch.compile(lambda x, op=op: op(x), backend=backend, dynamic=True)

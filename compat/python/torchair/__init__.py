@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import torch_npu  # noqa: F401  It makes opwright importable.
-
 from opwright import fx
 from opwright.torch import replay_backend
 from torchair import ge

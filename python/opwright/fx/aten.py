@@ -17,12 +17,29 @@ aten, prims = torch.ops.aten, torch.ops.prims
 # PyTorch writes these in the operators below.
 DECOMPOSED = [
     getattr(aten, name)
-    for name in (
-        "_log_softmax _log_softmax_backward_data _native_batch_norm_legit_no_training "
-        "_softmax_backward_data addcdiv addcmul gelu_backward hardsigmoid hardswish hardtanh "
-        "leaky_relu masked_fill mse_loss mse_loss_backward native_layer_norm_backward "
-        "sigmoid_backward silu_backward softplus stack tanh_backward threshold_backward"
-    ).split()
+    for name in [
+        "_log_softmax",
+        "_log_softmax_backward_data",
+        "_native_batch_norm_legit_no_training",
+        "_softmax_backward_data",
+        "addcdiv",
+        "addcmul",
+        "gelu_backward",
+        "hardsigmoid",
+        "hardswish",
+        "hardtanh",
+        "leaky_relu",
+        "masked_fill",
+        "mse_loss",
+        "mse_loss_backward",
+        "native_layer_norm_backward",
+        "sigmoid_backward",
+        "silu_backward",
+        "softplus",
+        "stack",
+        "tanh_backward",
+        "threshold_backward",
+    ]
 ]
 
 
@@ -74,10 +91,26 @@ def _clamp(x: Value, min: Any = None, max: Any = None) -> Value:
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     **{
         name: getattr(ops, name)
-        for name in (
-            "abs ceil cos div erf exp floor log maximum minimum mul neg relu sigmoid silu sin sqrt "
-            "tanh"
-        ).split()
+        for name in [
+            "abs",
+            "ceil",
+            "cos",
+            "div",
+            "erf",
+            "exp",
+            "floor",
+            "log",
+            "maximum",
+            "minimum",
+            "mul",
+            "neg",
+            "relu",
+            "sigmoid",
+            "silu",
+            "sin",
+            "sqrt",
+            "tanh",
+        ]
     },
     "add": lambda a, b, alpha=1: a + _scaled(b, alpha),
     "sub": lambda a, b, alpha=1: a - _scaled(b, alpha),
@@ -233,7 +266,9 @@ def _layer_norm(
 def _convolution(_: Lowering, x: Value, weights: Value, bias: Any, *window: Any) -> Value:
     strides, pads, dilations, is_transposed, _output_pads, groups = window
     _require(len(x.shape) == 4 and not is_transposed, "it is transposed, or not in two dimensions")
-    return ops.conv(x, weights, bias, strides=strides, pads=pads, dilations=dilations, groups=groups)
+    return ops.conv(
+        x, weights, bias, strides=strides, pads=pads, dilations=dilations, groups=groups
+    )
 
 
 @register_converter(aten._safe_softmax.default)
@@ -256,7 +291,9 @@ def _attention(
 ) -> tuple[Value, Value]:
     _require(dropout_p == 0, "it has dropout")
     query, key, value = (_widened(at, each) for each in (query, key, value))
-    scores = (query * (query.shape[-1] ** -0.5 if scale is None else scale)) @ _transpose(at, key, -1, -2)
+    scores = (query * (query.shape[-1] ** -0.5 if scale is None else scale)) @ _transpose(
+        at, key, -1, -2
+    )
     if is_causal:
         scores = ops.where(np.tri(*scores.shape[-2:], dtype=bool), scores, -math.inf)
     if attn_mask is not None:

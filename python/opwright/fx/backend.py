@@ -9,7 +9,7 @@ from typing import Any
 
 from torch._decomp import get_decompositions
 from torch._dynamo.backends.common import aot_autograd
-from torch._functorch.aot_autograd import make_boxed_func
+from torch._functorch._aot_autograd.utils import make_boxed_func
 from torch.fx import Graph, GraphModule, Node
 
 from opwright.errors import InvalidArgumentError
@@ -28,9 +28,10 @@ def compile_graph(
     known = [field.name for field in dataclasses.fields(Options)]
     if unknown := sorted(set(options or {}) - set(known)):
         raise InvalidArgumentError(f"the backend opwright has the options {known}, not {unknown}")
+    usual: dict[Any, Any] = get_decompositions(DECOMPOSED)
     return aot_autograd(
         fw_compiler=partial(_compile, Options(**options or {})),
-        decompositions={**get_decompositions(DECOMPOSED), **(decompositions or {})},
+        decompositions={**usual, **(decompositions or {})},
     )(module, inputs)
 
 
@@ -43,7 +44,8 @@ def _compile(options: Options, module: GraphModule, _: Sequence[Any]) -> Any:
 
     compiled = Graph()
     parts: dict[str, Any] = {
-        node.target: operator.attrgetter(node.target)(module) for node in graph.find_nodes(op="get_attr")
+        node.target: operator.attrgetter(node.target)(module)
+        for node in graph.find_nodes(op="get_attr")
     }
     copies: dict[Node, Node] = {}
     for index, stage in enumerate(partition.group(graph, inside)):

@@ -95,7 +95,9 @@ def register_converter(*operators: Any, is_required: bool = False) -> Callable[[
     def register(converter: Any) -> Any:
         for each in operators:
             is_packet = isinstance(each, torch._ops.OpOverloadPacket)
-            for overload in [getattr(each, name) for name in each.overloads()] if is_packet else [each]:
+            for overload in (
+                [getattr(each, name) for name in each.overloads()] if is_packet else [each]
+            ):
                 _converters[overload] = converter
                 if is_required:
                     _required.add(overload)

@@ -20,7 +20,9 @@ def find_obstacle(node: Node) -> str | None:
     except (Error, ArithmeticError, LookupError, TypeError, ValueError) as error:
         if is_required(node):
             raise
-        return "it has arguments that its converter lacks" if type(error) is TypeError else str(error)
+        return (
+            "it has arguments that its converter lacks" if type(error) is TypeError else str(error)
+        )
     return None
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from torch.fx import Node
+from torch.utils.dlpack import from_dlpack
 
 from opwright.errors import Error
 from opwright.fx.lowering import Lowering, hint_of, is_required
@@ -53,7 +54,9 @@ class Segment(torch.nn.Module):
             if log.isEnabledFor(logging.DEBUG):
                 log.debug("%s", self._session.profile(graph_id, arrays))
             results = self._session.run_graph(graph_id, arrays)
-        return [_place(result, *layout) for result, layout in zip(results, self._layouts, strict=True)]
+        return [
+            _place(result, *layout) for result, layout in zip(results, self._layouts, strict=True)
+        ]
 
     def _graph_for(self, inputs: Sequence[Any]) -> int | None:
         key = tuple(each.shape if isinstance(each, torch.Tensor) else each for each in inputs)
@@ -107,7 +110,9 @@ def _layout_of(example: torch.Tensor) -> tuple[torch.device, list[int]]:
 
 
 def _place(result: Tensor, device: torch.device, order: list[int]) -> torch.Tensor:
-    tensor = torch.from_dlpack(result)
+    tensor = from_dlpack(result)
     if device.type == "cpu" and tensor.permute(order).is_contiguous():
         return tensor
-    return torch.empty_permuted(tensor.shape, order, dtype=tensor.dtype, device=device).copy_(tensor)
+    return torch.empty_permuted(tensor.shape, order, dtype=tensor.dtype, device=device).copy_(
+        tensor
+    )

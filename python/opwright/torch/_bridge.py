@@ -14,7 +14,9 @@ import opwright
 from opwright.errors import Error, InvalidArgumentError, UnsupportedError
 
 _OLDEST_TORCH = "2.7"
-_LIBRARY_FOLDERS = tuple(f"{Path(each.__file__ or '').parent}{os.sep}" for each in (torch, opwright))
+_LIBRARY_FOLDERS = tuple(
+    f"{Path(each.__file__ or '').parent}{os.sep}" for each in (torch, opwright)
+)
 
 
 @cache
@@ -55,7 +57,6 @@ def _count_devices() -> int:
 DEVICE_COUNT = _count_devices()
 
 
-@ctypes.CFUNCTYPE(None)
 def _note_script_line() -> None:
     frame = sys._getframe()
     while frame.f_back and frame.f_code.co_filename.startswith(_LIBRARY_FOLDERS):
@@ -64,5 +65,8 @@ def _note_script_line() -> None:
         library().ow_note_script_line(os.fsencode(frame.f_code.co_filename), frame.f_lineno)
 
 
+_LOCATOR = ctypes.CFUNCTYPE(None)(_note_script_line)
+
+
 def start() -> None:
-    call("start", DEVICE_COUNT, _note_script_line)
+    call("start", DEVICE_COUNT, _LOCATOR)

@@ -14,9 +14,9 @@ from opwright.torch import _bridge, npu, replay_backend
 
 
 class _Interface(DeviceInterface):
-    device = npu.device  # type: ignore[assignment]
-    Event = npu.Event  # type: ignore[assignment]
-    Stream = npu.Stream  # type: ignore[assignment]
+    device = npu.device
+    Event = npu.Event
+    Stream = npu.Stream
 
     current_device = staticmethod(npu.current_device)
     current_stream = staticmethod(npu.current_stream)
@@ -38,7 +38,7 @@ def install() -> None:
     _bridge.library()
     torch.utils.rename_privateuse1_backend("npu")
     _bridge.start()
-    torch._register_device_module("npu", npu)  # type: ignore[no-untyped-call]
+    torch._register_device_module("npu", npu)
     sys.modules["torch.npu.amp"] = npu.amp
     torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
     # A backward pass on a thread of the device would start a second team of OpenMP threads.

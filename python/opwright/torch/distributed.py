@@ -6,13 +6,15 @@ from typing import Any
 
 import torch
 import torch.distributed as dist
-from torch._C._distributed_c10d import ProcessGroupGloo, _create_work_from_future
+from torch._C._distributed_c10d import ProcessGroupGloo, Store, _create_work_from_future
 from torch.utils import _pytree as pytree
 
 
 def _on_host(value: Any) -> Any:
     def view(tensor: torch.Tensor) -> Any:
-        return torch.ops._opwright.on_host(tensor.detach()) if tensor.device.type == "npu" else tensor
+        return (
+            torch.ops._opwright.on_host(tensor.detach()) if tensor.device.type == "npu" else tensor
+        )
 
     return pytree.tree_map_only(torch.Tensor, view, value)
 
@@ -39,8 +41,8 @@ def _transfer(name: str) -> Callable[..., Any]:
 
 
 class _Group(dist.ProcessGroup):
-    def __init__(self, store: dist.Store, rank: int, size: int, timeout: timedelta) -> None:
-        super().__init__(rank, size)  # type: ignore[arg-type, call-arg]
+    def __init__(self, store: Store, rank: int, size: int, timeout: timedelta) -> None:
+        super().__init__(rank, size)
         gloo = dist.ProcessGroup.BackendType.GLOO
         backend = ProcessGroupGloo(store, rank, size, timeout)
         self.host = dist.ProcessGroup(store, rank, size)

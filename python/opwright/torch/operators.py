@@ -95,7 +95,9 @@ class _Backward:
             by_output = dict(zip(self._outputs, gradients, strict=True))
             seeds = {a: by_output[b] for a, b in zip(self._seeds, self._sources, strict=True)}
             results, targets = self._backward(**kept, **seeds), self._targets
-        found = dict(zip(targets, results if isinstance(results, tuple) else [results], strict=False))
+        found = dict(
+            zip(targets, results if isinstance(results, tuple) else [results], strict=False)
+        )
         return tuple(found.get(name) for name in self._inputs[: len(ctx.needs_input_grad)])
 
 

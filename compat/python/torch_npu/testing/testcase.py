@@ -21,7 +21,7 @@ class TestCase(unittest.TestCase):
         torch.manual_seed(_SEED)
         np.random.seed(_SEED)
 
-    def assertEqual(
+    def assertEqual(  # type: ignore[override]
         self, first: Any, second: Any, prec: Any = None, message: Any = "", **options: Any
     ) -> None:
         """Numbers may differ by `prec`."""
@@ -83,9 +83,14 @@ class TestCase(unittest.TestCase):
         count, allowed = int(misses.sum()), 0.0
         if is_lenient and tolerance > 0 and error.isfinite().all():
             size = torch.maximum(a.to(wide).abs(), b.to(wide).abs())
-            count, allowed = min(count, int((error > tolerance * size).sum())), tolerance * a.numel()
+            count, allowed = (
+                min(count, int((error > tolerance * size).sum())),
+                tolerance * a.numel(),
+            )
         if count > allowed:
-            self.fail(f"{count} of {a.numel()} values differ, by up to {error.max()}. {message or ''}")
+            self.fail(
+                f"{count} of {a.numel()} values differ, by up to {error.max()}. {message or ''}"
+            )
 
 
 def _is_numeric(value: Any) -> bool:

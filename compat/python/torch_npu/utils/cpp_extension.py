@@ -12,7 +12,7 @@ _OLD_STANDARDS = ("-std=c++14", "-std=c++17", "-std=gnu++14", "-std=gnu++17")
 
 
 def NpuExtension(name: str, sources: Sequence[str], *arguments: Any, **options: Any) -> Any:
-    extension = CppExtension(name, sources, *arguments, **options)  # type: ignore[no-untyped-call]
+    extension = CppExtension(name, sources, *arguments, **options)
     extension.include_dirs.append(str(_PACKAGE / "include"))
     extension.library_dirs.append(str(_PACKAGE / "lib"))
     extension.libraries.append("torch_npu")

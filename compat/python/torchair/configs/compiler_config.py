@@ -23,7 +23,6 @@ class CompilerConfig:
         self.aclgraph_config: Any = _Options()
         self.debug: Any = _Options()
         self.experimental_config: Any = _Options()
-        self.experimental_config.tiling_schedule_optimize = False
         self.fusion_config: Any = _Options()
         self.ge_config: Any = _Options()
         self.inference_config: Any = _Options()

@@ -39,7 +39,7 @@ class _Captured:
         given = pytree.tree_leaves(arguments)
         if [each.shape for each in given] != [each.shape for each in self.arguments]:
             raise ValueError("a graphed callable takes only the shapes of its sample arguments")
-        outputs = _Replay.apply(self, *given, *self.parameters)  # type: ignore[no-untyped-call]
+        outputs = _Replay.apply(self, *given, *self.parameters)
         return pytree.tree_unflatten(outputs, self.layout)
 
     def _differentiate(self, outputs: Sequence[Any], seeds: Sequence[Any]) -> list[Any]:
