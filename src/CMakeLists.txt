@@ -22,6 +22,7 @@ opwright_layer(passes opwright_ops)
 opwright_layer(engine opwright_passes opwright_oplib nlohmann_json::nlohmann_json)
 opwright_layer(toolchain opwright_report nlohmann_json::nlohmann_json Iconv::Iconv)
 opwright_layer(opbuild opwright_toolchain opwright_ir)
+opwright_layer(torchify opwright_opbuild)
 
 # Sanitised code builds far sooner unoptimised, but these two would then take too long to run.
 if(OPWRIGHT_SANITIZERS)
@@ -49,6 +50,6 @@ set_target_properties(opwright PROPERTIES SOVERSION ${OPWRIGHT_ABI_VERSION})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(opwright_cli ${cli_sources})
-target_link_libraries(opwright_cli PRIVATE opwright_opbuild CLI11::CLI11)
+target_link_libraries(opwright_cli PRIVATE opwright_torchify CLI11::CLI11)
 set_target_properties(opwright_cli PROPERTIES OUTPUT_NAME opwright)
 add_dependencies(opwright_cli opwright opwright_acl)

@@ -55,6 +55,33 @@ void add_check_options(CLI::App& verb, CheckRequest& options) {
       "  opwright check -- bash run.sh -r npu -v Ascend910B1");
 }
 
+void add_torchify_options(CLI::App& verb, torchify::Options& options) {
+  verb.add_option("folder", options.folder, "A direct-call project")->type_name("DIR")->required();
+  verb.add_option("--namespace", options.torch_namespace,
+                  "Of the operator in torch.ops (default: npu)")
+      ->type_name("NAME");
+  verb.add_flag("--dry-run", options.is_dry_run, "Print the changes as a diff, and make none");
+  constexpr const char* kGroup = "For what the project leaves open; NAME is a kernel's parameter";
+  verb.add_option("--kernel", options.kernel, "Which of several kernels")
+      ->type_name("KERNEL")
+      ->group(kGroup);
+  const auto add_list = [&](const char* name, std::vector<std::string>& values, const char* form,
+                            const char* help) {
+    verb.add_option(name, values, help)->type_name(form)->allow_extra_args(false)->group(kGroup);
+  };
+  add_list("--input", options.inputs, "NAME", "A tensor that the kernel reads");
+  add_list("--output", options.outputs, "NAME",
+           "One that it writes; with --input, one that it updates");
+  add_list("--workspace", options.workspaces, "NAME", "Memory that only the kernel uses");
+  add_list("--tiling", options.tilings, "NAME[=EXPRESSION]",
+           "Data that the host computes, and its value in C++");
+  add_list("--dtype", options.dtypes, "NAME=TYPE", "A tensor's data type");
+  add_list("--shape", options.shapes, "NAME=SIZE,...", "A tensor's shape, in numbers and names");
+  add_list("--scalar", options.scalars, "NAME",
+           "A number, also of the host, that becomes an argument");
+  verb.footer("Example:\n  opwright torchify add_custom --namespace ascendc_ops");
+}
+
 int dispatch(const Command& arguments) {
   // The arguments of the toolkit's programs are not ours to parse.
   if (!arguments.empty() && arguments[0] == "tool")
@@ -113,6 +140,11 @@ int dispatch(const Command& arguments) {
   new_verb->add_option("name", target, "Its folder, which also names the operator")->required();
   new_verb->footer("Example:\n  opwright new scaled_add && python scaled_add/test.py");
 
+  torchify::Options torchify_options;
+  CLI::App* torchify_verb =
+      app.add_subcommand("torchify", "Turn a direct-call project into a PyTorch extension");
+  add_torchify_options(*torchify_verb, torchify_options);
+
   CLI::App* env_verb =
       app.add_subcommand("env", "Print the shell exports that 'run -- COMMAND' sets");
   env_verb->add_option("--soc", request.soc, kSocHelp)->type_name("NAME");
@@ -134,6 +166,7 @@ int dispatch(const Command& arguments) {
     return build(library);
   }
   if (*new_verb) return new_project(target);
+  if (*torchify_verb) return torchify_project(torchify_options);
   if (*env_verb) return env(request.soc);
   if (asks_cmake) {
     std::puts(toolchain::Installation::of_this_program().cmake_directory().c_str());

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "toolchain/project.h"
+#include "torchify/options.h"
 
 namespace opwright::cli {
 
@@ -47,6 +48,8 @@ struct LibraryRequest {
 int build(const LibraryRequest& request);
 
 int new_project(const std::string& folder);
+
+int torchify_project(const torchify::Options& options);
 
 int env(const std::string& soc);
 

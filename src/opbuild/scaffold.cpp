@@ -13,20 +13,6 @@ namespace {
 // Each @KEY@ in a template's text, and each KEY in its path, gives way to the value.
 using Values = std::map<std::string, std::string>;
 
-// In one pass, so that a value is never searched for keys.
-std::string filled(std::string_view text, const Values& values) {
-  std::string result;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const size_t end = text[at] == '@' ? text.find('@', at + 1) : std::string_view::npos;
-    const auto found = end == std::string_view::npos
-                           ? values.end()
-                           : values.find(std::string(text.substr(at + 1, end - at - 1)));
-    result += found == values.end() ? std::string(1, text[at]) : found->second;
-    if (found != values.end()) at = end;
-  }
-  return result;
-}
-
 // Returns how many files were there already.
 size_t instantiate(const fs::path& templates, const Values& values, const fs::path& folder) {
   size_t kept = 0;
@@ -39,7 +25,7 @@ size_t instantiate(const fs::path& templates, const Values& values, const fs::pa
       ++kept;
       continue;
     }
-    toolchain::update_file(path, filled(toolchain::read_file(entry.path()), values));
+    toolchain::update_file(path, toolchain::filled(toolchain::read_file(entry.path()), values));
     if (path.extension() == ".sh")
       fs::permissions(path, fs::status(path.parent_path()).permissions());
   }

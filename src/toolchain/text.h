@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,20 @@ inline std::string double_quoted(std::string_view text) {
     result += letter;
   }
   return result + '"';
+}
+
+// Replaces each @KEY@ with its value. In one pass, so that a value is never searched for keys.
+inline std::string filled(std::string_view text, const std::map<std::string, std::string>& values) {
+  std::string result;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const size_t end = text[at] == '@' ? text.find('@', at + 1) : std::string_view::npos;
+    const auto found = end == std::string_view::npos
+                           ? values.end()
+                           : values.find(std::string(text.substr(at + 1, end - at - 1)));
+    result += found == values.end() ? std::string(1, text[at]) : found->second;
+    if (found != values.end()) at = end;
+  }
+  return result;
 }
 
 }  // namespace opwright::toolchain
