@@ -29,6 +29,10 @@ if(OPWRIGHT_SANITIZERS)
   target_compile_options(opwright_simd PRIVATE -O1)
   target_compile_options(opwright_aicore PRIVATE -Og)
 endif()
+# With UBSan each of its files takes minutes.
+if(OPWRIGHT_SANITIZERS MATCHES undefined)
+  target_compile_options(opwright_simd PRIVATE -fno-sanitize=undefined)
+endif()
 
 # One target for each vector width, of fixed length, and a portable one.
 target_compile_definitions(
