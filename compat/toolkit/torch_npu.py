@@ -1,5 +1,6 @@
 """torch_npu: opwright's device for PyTorch, under the vendor's name."""
 
+import ctypes
 import importlib.util
 import sys
 from pathlib import Path
@@ -27,6 +28,9 @@ if "opwright" not in sys.modules and importlib.util.find_spec("opwright") is Non
     _load_opwright()
 
 from opwright.torch import npu  # noqa: E402
+
+# Extensions link only libtorch_npu.so, and count on the real one to bring in PyTorch's libraries.
+ctypes.CDLL(str(Path(torch.__file__).parent / "lib/libtorch_python.so"), ctypes.RTLD_GLOBAL)
 
 __version__ = torch.__version__.partition("+")[0]
 sys.modules["torch_npu.npu"] = npu

@@ -88,7 +88,6 @@ foreach(package ${packages})
 endforeach()
 target_compile_options(mine PRIVATE -O0 $<$<COMPILE_LANGUAGE:ASC>:-std=c++17>)
 target_link_libraries(mine PRIVATE torch_npu)
-target_link_options(mine PRIVATE -ltorch_cpu -lc10)  # before the objects
 """
 
 # The host compiler's own file, which the toolkit must also give the standard that PyTorch needs.
