@@ -123,7 +123,7 @@ bool CMakeFile::move_source(const fs::path& from, const fs::path& to) {
     const std::string& old = found[i].value;
     std::string path = to.string();
     if (old.starts_with("${") && old.find('/') != std::string::npos)
-      path = "${CMAKE_CURRENT_SOURCE_DIR}/" + path;
+      path.insert(0, "${CMAKE_CURRENT_SOURCE_DIR}/");
     text_.replace(found[i].first, found[i].end - found[i].first,
                   path.starts_with('$') ? '"' + path + '"' : path);
   }

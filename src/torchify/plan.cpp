@@ -49,7 +49,7 @@ std::string earlier_operator(const fs::path& folder, const Options& options) {
     const std::string text = file.ends_with(kLaunchHeaderSuffix) ? toolchain::read_file(entry) : "";
     const size_t mark = text.find(kOptionsMark);
     if (mark == std::string::npos) continue;
-    const std::string name = file.substr(0, file.size() - kLaunchHeaderSuffix.size());
+    std::string name = file.substr(0, file.size() - kLaunchHeaderSuffix.size());
     const size_t first = mark + kOptionsMark.size();
     const std::string earlier = text.substr(first, text.find_first_of("\r\n", first) - first);
     const bool has_options = spelled(options) != spelled({}) || !options.torch_namespace.empty();

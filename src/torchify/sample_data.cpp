@@ -21,7 +21,7 @@ std::string python_program() { return text_setting("OPWRIGHT_PYTHON").value_or("
 fs::path data_script(const fs::path& folder) {
   for (const char* place : {"scripts", "."}) {
     for (const char* name : {"gen_data.py", "generate_data.py", "gen_golden.py"}) {
-      const fs::path script = (fs::path(place) / name).lexically_normal();
+      fs::path script = (fs::path(place) / name).lexically_normal();
       if (fs::exists(folder / script)) return script;
     }
   }
@@ -40,11 +40,11 @@ std::optional<std::string> sample_file(const fs::path& folder, const std::string
     if (entry.path().extension() == ".py")
       fs::copy_file(entry, root / script.parent_path() / entry.path().filename());
   }
+  const char* run_there =
+      "import subprocess, sys; "
+      "sys.exit(subprocess.call([sys.executable, sys.argv[2]], cwd=sys.argv[1]))";
   const toolchain::Outcome outcome =
-      toolchain::run_captured({python_program(), "-c",
-                               "import os, subprocess, sys; os.chdir(sys.argv[1]); "
-                               "sys.exit(subprocess.call([sys.executable, sys.argv[2]]))",
-                               root.string(), script.string()});
+      toolchain::run_captured({python_program(), "-c", run_there, root.string(), script.string()});
   if (outcome.status != 0) std::fputs(outcome.errors.c_str(), stderr);
   if (auto contents = contents_of(root / name)) return contents;
   return contents_of(folder / name);

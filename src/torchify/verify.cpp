@@ -13,11 +13,11 @@ namespace opwright::torchify {
 namespace {
 
 using toolchain::Command;
-using toolchain::operator+;
 
 // Shows CMake's own output only when it fails.
-bool run_cmake(const Command& arguments, const char* failure) {
-  const toolchain::Outcome outcome = toolchain::run_captured(Command{"cmake"} + arguments);
+bool run_cmake(Command arguments, const char* failure) {
+  arguments.insert(arguments.begin(), "cmake");
+  const toolchain::Outcome outcome = toolchain::run_captured(arguments);
   if (outcome.status == 0) return true;
   std::fputs((outcome.output + outcome.errors).c_str(), stderr);
   if ((outcome.output + outcome.errors).find("opwright does not support") != std::string::npos)
@@ -56,7 +56,8 @@ bool build_and_test(const fs::path& folder, const Plan& plan) {
                        "-DTORCH_EXTENSION_PYTHON=" + python,
                        "-DTORCH_EXTENSION_REQUIRED=ON"};
   if (!fs::exists(folder / "build/CMakeCache.txt"))
-    configure = configure + Command{"-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CXX_FLAGS_RELEASE=-O2"};
+    configure.insert(configure.end(),
+                     {"-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CXX_FLAGS_RELEASE=-O2"});
 
   std::fprintf(stderr, "opwright: building the executable and lib%s_ops.so\n", plan.name.c_str());
   if (!run_cmake(configure, "the project could not be configured") ||
