@@ -46,9 +46,14 @@ void fold_all(const Arguments& given, Fold fold, Number (*at)(const ow_tensor&, 
     }
     is_started[place] = true;
   }
-  const size_t terms = fold == kMean && !totals.empty() ? count / totals.size() : 1;
-  for (size_t i = 0; i < totals.size(); ++i)
-    store(given.output(), i, totals[i] / static_cast<Number>(terms));
+  for (size_t i = 0; i < totals.size(); ++i) {
+    // Only reals have a mean.
+    if constexpr (std::is_floating_point_v<Number>) {
+      const size_t terms = fold == kMean ? count / totals.size() : 1;
+      totals[i] /= static_cast<Number>(terms);
+    }
+    store(given.output(), i, totals[i]);
+  }
 }
 
 Definition reduction(const char* name, Fold fold) {
