@@ -5,6 +5,7 @@ The sides take turns after their values are compared, and figures are medians.
 
 import argparse
 import copy
+import ctypes
 import statistics
 import subprocess
 import tempfile
@@ -20,6 +21,7 @@ from torch.nn import functional
 from opwright.torch import npu
 
 Side = Callable[[], torch.Tensor]
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def race(sides: list[Side], rounds: int, repeats: int = 1) -> list[float]:
@@ -133,6 +135,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=21)
     options = parser.parse_args()
+    # Or else page faults on its results would make the CPU look several times slower.
+    ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 1 << 30)
+    ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 32 << 20)
     print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads\n")
     for part in (device, replay, backends):
         part(options.rounds)
