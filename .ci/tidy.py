@@ -17,7 +17,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "opwr
 # Highway would otherwise compile each file once for every instruction set.
 ONE_SIMD_TARGET = "-DHWY_COMPILE_ONLY_STATIC"
 
-# For each function. The default is nine times as much, and takes most of a run with no cache.
+# A ninth of the analyser's usual budget for each function, where that would take minutes a file.
+SLOW_TO_ANALYSE = re.compile(r"/src/torchify/|/torch_\w+\.(asc\.)?cpp$")
 ANALYSIS_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
 
 
@@ -98,7 +99,8 @@ def passes(unit: Unit, settings: bytes) -> bool:
     if stamp.exists():
         return True
     command = ["clang-tidy", "--quiet", str(unit.source), "--", "-Wall", "-Wextra", *unit.flags]
-    command += ["-Wno-missing-field-initializers", *ANALYSIS_BUDGET]
+    command += ["-Wno-missing-field-initializers"]
+    command += ANALYSIS_BUDGET if SLOW_TO_ANALYSE.search(str(unit.source)) else []
     result = subprocess.run(command, capture_output=True)
     if result.returncode != 0:
         sys.stdout.buffer.write(result.stdout + result.stderr)

@@ -12,6 +12,8 @@ from opwright import fx
 from opwright.errors import UnsupportedError
 from opwright.torch import _bridge, npu, replay_backend
 
+_fallbacks = torch.library.Library("_", "IMPL")
+
 
 class _Interface(DeviceInterface):
     device = npu.device
@@ -41,6 +43,9 @@ def install() -> None:
     torch._register_device_module("npu", npu)
     sys.modules["torch.npu.amp"] = npu.amp
     torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
+    # Older releases leave this to the backend.
+    if not torch._C._dispatch_has_backend_fallback(torch._C.DispatchKey.AutogradPrivateUse1):
+        _fallbacks.fallback(torch.library.fallthrough_kernel, "AutogradPrivateUse1")
     # A backward pass on a thread of the device would start a second team of OpenMP threads.
     torch.autograd.set_multithreading_enabled(False)
     atexit.register(_finish)

@@ -5,6 +5,7 @@ from opwright.torch.npu.amp import get_amp_supported_dtype, is_bf16_supported
 from opwright.torch.npu.callables import make_graphed_callables
 from opwright.torch.npu.devices import (
     _is_in_bad_fork,
+    _lazy_init,
     config,
     current_device,
     device,
@@ -60,6 +61,7 @@ __all__ = [
     "NPUGraph",
     "Stream",
     "_is_in_bad_fork",
+    "_lazy_init",
     "amp",
     "config",
     "current_device",

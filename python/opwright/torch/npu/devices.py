@@ -66,6 +66,10 @@ def init() -> None:
     """The import has done it."""
 
 
+# Without it, older releases take the device to be unused, and do not synchronise it.
+_lazy_init = init
+
+
 def set_compile_mode(jit_compile: bool = False) -> None:
     """It chooses between two kinds of the vendor's kernels, and neither is used here."""
 
