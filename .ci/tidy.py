@@ -17,9 +17,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "opwr
 # Highway would otherwise compile each file once for every instruction set.
 ONE_SIMD_TARGET = "-DHWY_COMPILE_ONLY_STATIC"
 
-# A ninth of the analyser's usual budget for each function, where that would take minutes a file.
-SLOW_TO_ANALYSE = re.compile(r"/src/torchify/|/torch_\w+\.(asc\.)?cpp$")
-ANALYSIS_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
+# Following every path takes over an hour on two slow cores, so it is a task of its own.
+CHECKS = [] if "--analyse" in sys.argv else ["--checks=-clang-analyzer-*"]
 
 
 @dataclass
@@ -90,7 +89,7 @@ def output_of(*command: str) -> bytes:
 def stamp_of(unit: Unit, settings: bytes) -> Path:
     # With comments and macros, which checks read too.
     text = output_of("clang++", "-E", "-frewrite-includes", *unit.flags, str(unit.source))
-    contents = settings + " ".join(unit.flags).encode() + text
+    contents = settings + " ".join(CHECKS + unit.flags).encode() + text
     return CACHE / hashlib.sha256(contents.replace(bytes(ROOT), b"")).hexdigest()
 
 
@@ -98,9 +97,8 @@ def passes(unit: Unit, settings: bytes) -> bool:
     stamp = stamp_of(unit, settings)
     if stamp.exists():
         return True
-    command = ["clang-tidy", "--quiet", str(unit.source), "--", "-Wall", "-Wextra", *unit.flags]
-    command += ["-Wno-missing-field-initializers"]
-    command += ANALYSIS_BUDGET if SLOW_TO_ANALYSE.search(str(unit.source)) else []
+    flags = ["-Wall", "-Wextra", "-Wno-missing-field-initializers", *unit.flags]
+    command = ["clang-tidy", "--quiet", *CHECKS, str(unit.source), "--", *flags]
     result = subprocess.run(command, capture_output=True)
     if result.returncode != 0:
         sys.stdout.buffer.write(result.stdout + result.stderr)
