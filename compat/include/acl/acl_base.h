@@ -80,7 +80,8 @@ typedef enum aclFormat {
   ACL_FORMAT_HWCN = 16,
   ACL_FORMAT_NDHWC = 27,
   ACL_FORMAT_FRACTAL_NZ = 29,
-  ACL_FORMAT_NCDHW = 30
+  ACL_FORMAT_NCDHW = 30,
+  ACL_FORMAT_NCL = 47
 } aclFormat;
 
 typedef enum aclLogLevel {

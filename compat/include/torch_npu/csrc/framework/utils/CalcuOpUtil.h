@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <climits>
+#include <string>
 
 #include "torch_npu/csrc/framework/OpCommand.h"
 
@@ -13,6 +14,8 @@
 #define ASCEND_LOGI(...) aclAppLog(ACL_INFO, __func__, __FILE__, __LINE__, __VA_ARGS__)
 #define ASCEND_LOGW(...) aclAppLog(ACL_WARNING, __func__, __FILE__, __LINE__, __VA_ARGS__)
 #define ASCEND_LOGE(...) aclAppLog(ACL_ERROR, __func__, __FILE__, __LINE__, __VA_ARGS__)
+
+using std::string;
 
 namespace torch_npu::utils {
 
