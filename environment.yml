@@ -15,6 +15,9 @@ dependencies:
   - fmt
   - cli11
   - nlohmann_json
+  - protozero
+  - xxhash
+  - zlib
   - gtest
   - gmock
   - python>=3.10

@@ -12,6 +12,7 @@ namespace nb = nanobind;
 void bind_tensors(nb::module_& module);
 void bind_builder(nb::module_& module);
 void bind_session(nb::module_& module);
+void bind_model(nb::module_& module);
 
 // A Tensor, or an array that it borrows. `role` names it in an error.
 ow::Tensor tensor_of(nb::handle object, const std::string& role);

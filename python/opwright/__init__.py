@@ -1,4 +1,4 @@
-"""Runs Ascend C operators and graphs on the CPU, and carries the `opwright` command."""
+"""Runs Ascend C operators, graphs and models on the CPU, and carries the `opwright` command."""
 
 from opwright import ops
 from opwright._core import __version__
@@ -10,6 +10,7 @@ from opwright.errors import (
     UnsupportedError,
 )
 from opwright.graph import Graph, GraphBuilder, Value
+from opwright.model import Model, ModelPort, load
 from opwright.operators import OperatorLibrary, load_ops
 from opwright.session import Allocator, MemBlock, Profile, Session, Stream
 from opwright.tensor import Tensor
@@ -22,6 +23,8 @@ __all__ = [
     "InvalidArgumentError",
     "KernelFaultError",
     "MemBlock",
+    "Model",
+    "ModelPort",
     "OperatorLibrary",
     "OutOfMemoryError",
     "Profile",
@@ -31,6 +34,7 @@ __all__ = [
     "UnsupportedError",
     "Value",
     "__version__",
+    "load",
     "load_ops",
     "ops",
 ]

@@ -43,5 +43,7 @@ ow_status releasing(Function function) {
 std::vector<engine::Tensor> tensors_of(const ow_array* const* arrays, size_t count);
 // Until the thread's next call of this.
 const char* keep_text(std::string text);
+// Through that.
+void hand_over(const engine::Profile& profile, const char** table, const char** trace);
 
 }  // namespace opwright::api

@@ -75,6 +75,12 @@ std::shared_ptr<const ir::Graph> replace_with(const ow_pattern_pass& pass,
 
 }  // namespace
 
+void opwright::api::hand_over(const engine::Profile& profile, const char** table, const char** trace) {
+  const std::string text = profile.table();
+  required(table) = keep_text(text + '\0' + profile.json());
+  required(trace) = *table + text.size() + 1;
+}
+
 ow_status ow_session_create(int threads, uint32_t flags, ow_session** session) {
   return releasing([&] {
     ow_session*& result = required(session);
@@ -120,9 +126,7 @@ ow_status ow_session_profile(ow_session* session, uint64_t id, const ow_array* c
   return opwright::api::guarded([&] {
     engine::Profile profile;
     required(session).session.profile(id, tensors_of(inputs, count), profile);
-    const std::string text = profile.table();
-    required(table) = opwright::api::keep_text(text + '\0' + profile.json());
-    required(trace) = *table + text.size() + 1;
+    opwright::api::hand_over(profile, table, trace);
   });
 }
 

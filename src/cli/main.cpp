@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "base/error.h"
+#include "cli/model_verbs.h"
 #include "cli/verbs.h"
 #include "report/journal.h"
 
@@ -30,7 +31,7 @@ void add_preprocessor_options(CLI::App& verb, toolchain::BuildRequest& request) 
 }
 
 void add_run_options(CLI::App& verb, std::string& target, toolchain::BuildRequest& request) {
-  verb.add_option("target", target, "A .asc file or a direct-call project");
+  verb.add_option("target", target, "A .asc file, a direct-call project, or a model");
   add_preprocessor_options(verb, request);
   verb.add_option("--soc", request.soc, kSocHelp)->type_name("NAME");
   verb.add_option("--program", request.program, "Which of a CMake project's executables to run")
@@ -91,7 +92,7 @@ int dispatch(const Command& arguments) {
   if (!arguments.empty() && arguments[0] == "test")
     return test({arguments.begin() + 1, arguments.end()});
 
-  CLI::App app("Runs Ascend C operators on the CPU.", "opwright");
+  CLI::App app("Runs Ascend C operators, and the models around them, on the CPU.", "opwright");
   app.set_version_flag("--version", "opwright " OPWRIGHT_VERSION);
   app.require_subcommand(0, 1);
   bool asks_cmake = false;
@@ -100,13 +101,16 @@ int dispatch(const Command& arguments) {
   toolchain::BuildRequest request;
   std::string target;
   CLI::App* run_verb =
-      app.add_subcommand("run", "Build and run a kernel program, or run a command");
+      app.add_subcommand("run", "Build and run a kernel program, or run a model or a command");
   add_run_options(*run_verb, target, request);
+  ModelRequest model;
+  add_model_run_options(*run_verb, model);
   run_verb->footer(
       "What follows -- goes to the program. Without a target it is a command, which runs with\n"
       "opwright standing in for the toolkit.\n\n"
       "Examples:\n"
       "  opwright run add.asc -DROWS=64 -- input.bin\n"
+      "  opwright run model.onnx --input in.npz --output out.npz\n"
       "  opwright run -- bash run.sh -r npu -v Ascend910B1");
 
   CheckRequest check_options;
@@ -114,6 +118,7 @@ int dispatch(const Command& arguments) {
       app.add_subcommand("check", "The same, and find what would break on the chip");
   add_run_options(*check_verb, target, request);
   add_check_options(*check_verb, check_options);
+  add_model_run_options(*check_verb, model);
 
   app.add_subcommand("test",
                      "Compare an operator project with its reference over many shapes, checked");
@@ -145,6 +150,9 @@ int dispatch(const Command& arguments) {
       app.add_subcommand("torchify", "Turn a direct-call project into a PyTorch extension");
   add_torchify_options(*torchify_verb, torchify_options);
 
+  int (*model_verb)(const ModelRequest&) = nullptr;
+  add_model_verbs(app, model, model_verb);
+
   CLI::App* env_verb =
       app.add_subcommand("env", "Print the shell exports that 'run -- COMMAND' sets");
   env_verb->add_option("--soc", request.soc, kSocHelp)->type_name("NAME");
@@ -158,6 +166,17 @@ int dispatch(const Command& arguments) {
   }
   request.target = target;
   const Command command(dashes + (dashes != arguments.end() ? 1 : 0), arguments.end());
+  if (model_verb != nullptr) return model_verb(model);
+  model.path = target;
+  if ((*run_verb || *check_verb) && model.names_model()) {
+    if (target.empty() || !command.empty() || !request.preprocessor_flags().empty() || !request.program.empty())
+      fail(OW_INVALID_ARGUMENT, "these options need a model, which takes no -D, -I, --program or --");
+    if (!request.soc.empty()) setenv("OPWRIGHT_SOC", request.soc.c_str(), 1);
+    if (*run_verb) return run_model(model);
+    // The checker starts with a process.
+    using toolchain::operator+;
+    return check({}, check_options, Command{toolchain::fs::read_symlink("/proc/self/exe")} + run_arguments(model));
+  }
   if (*run_verb) return run(request, command);
   if (*check_verb) return check(request, check_options, command);
   if (*build_verb) {
@@ -185,6 +204,10 @@ int main(int argc, char** argv) {
   } catch (const opwright::toolchain::Interrupted& interruption) {
     std::raise(interruption.signal);
     return 128 + interruption.signal;
+  } catch (const ow::Error& error) {
+    std::fprintf(stderr, "opwright: %s\n", error.what());
+    if (error.status() == OW_KERNEL_FAULT) return opwright::cli::kProgramFailed;
+    return error.status() == OW_UNSUPPORTED ? opwright::cli::kUnsupported : opwright::cli::kBadInput;
   } catch (...) {
     const opwright::Error error = opwright::current_error();
     std::fprintf(stderr, "opwright: %s\n", error.what());

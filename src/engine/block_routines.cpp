@@ -1,11 +1,12 @@
 #include "engine/block_routines.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <map>
-#include <numbers>
 
 #include "base/elements.h"
+#include "simd/layers.h"
 
 namespace opwright::engine {
 namespace {
@@ -50,30 +51,53 @@ struct First {
 struct Negated {
   auto operator()(auto a, auto /*b*/) const { return -a; }
 };
+struct IsClear {
+  bool operator()(auto a, auto /*b*/) const { return a == 0; }
+};
 struct IsSet {
   bool operator()(auto a, auto /*b*/) const { return a != 0; }
 };
 
-void on_floats(ow_op op, simd::Second second, void* dst, const void* a, const void* b,
-               size_t count) {
-  simd::routines().map[op][OW_FLOAT32][second](dst, a, b, count);
+template <simd::Activation kActivation>
+void activate(void* dst, const void* x, const void* /*b*/, size_t count) {
+  simd::layer_kernels().activate[kActivation](static_cast<float*>(dst), static_cast<const float*>(x), 0, 1, count);
 }
 
-void silu(void* dst, const void* x, const void* /*b*/, size_t count) {
-  float gates[kBlockElements];
-  on_floats(OW_OP_SIGMOID, kScalar, gates, x, x, count);
-  on_floats(OW_OP_MUL, kArray, dst, x, gates, count);
+// To the nearest, and to the even one of two.
+struct Rounded {
+  float operator()(float a, float /*b*/) const {
+    const float size = std::abs(a);
+    const float rounder = size < 0x1p23F ? 0x1p23F : 0.0F;
+    return std::copysign(size + rounder - rounder, a);
+  }
+};
+
+// As a Cast to a small integer.
+template <typename T>
+struct Saturated {
+  int32_t operator()(float a, float /*b*/) const {
+    constexpr float kLowest = std::numeric_limits<T>::min();
+    constexpr float kHighest = std::numeric_limits<T>::max();
+    const float above = a > kLowest ? a : a <= kLowest ? kLowest : 0.0F;
+    return static_cast<int32_t>(above < kHighest ? above : kHighest);
+  }
+};
+
+simd::Map on_floats(std::string_view op, simd::Second second) {
+  if (op == "Neg") return apply<float, float, Negated, kArray>;
+  if (op == "Round") return apply<float, float, Rounded, kArray>;
+  if (op == "Silu") return activate<simd::kSilu>;
+  if (op == "Gelu") return activate<simd::kGelu>;
+  if (op == "GeluByTanh") return activate<simd::kGeluByTanh>;
+  return op == "HardSwish" ? activate<simd::kHardSwish> : comparison<float>(op, second);
 }
 
-void gelu(void* dst, const void* x, const void* /*b*/, size_t count) {
-  constexpr float kScale = std::numbers::sqrt2_v<float> / 2;
-  constexpr float kHalf = 0.5F;
-  float gates[kBlockElements];
-  on_floats(OW_OP_MUL, kScalar, gates, x, &kScale, count);
-  on_floats(OW_OP_ERF, kScalar, gates, gates, gates, count);
-  on_floats(OW_OP_MUL, kScalar, gates, gates, &kHalf, count);
-  on_floats(OW_OP_ADD, kScalar, gates, gates, &kHalf, count);
-  on_floats(OW_OP_MUL, kArray, dst, x, gates, count);
+template <typename In>
+simd::Map widening(int32_t to) {
+  if (to == OW_DTYPE_FLOAT32) return apply<float, In, First, kArray>;
+  if (to == OW_DTYPE_INT32) return apply<int32_t, In, First, kArray>;
+  if (to == OW_DTYPE_INT64) return apply<int64_t, In, First, kArray>;
+  return to == OW_DTYPE_BOOL ? apply<uint8_t, In, IsSet, kArray> : nullptr;
 }
 
 }  // namespace
@@ -97,8 +121,7 @@ simd::Map routine_for(std::string_view op, int32_t dtype, simd::Second second) {
   }
   switch (dtype) {
     case OW_DTYPE_FLOAT32:
-      if (op == "Neg") return apply<float, float, Negated, kArray>;
-      return op == "Silu" ? silu : op == "Gelu" ? gelu : comparison<float>(op, second);
+      return on_floats(op, second);
     case OW_DTYPE_INT32:
       return comparison<int32_t>(op, second);
     case OW_DTYPE_INT64:
@@ -107,6 +130,7 @@ simd::Map routine_for(std::string_view op, int32_t dtype, simd::Second second) {
       return op == "Mul" ? loop<uint64_t, uint64_t, std::multiplies<>>(second)
                          : comparison<int64_t>(op, second);
     case OW_DTYPE_BOOL:
+      if (op == "Not") return apply<uint8_t, uint8_t, IsClear, kArray>;
       if (op == "And") return loop<uint8_t, uint8_t, std::logical_and<>>(second);
       return op == "Or" ? loop<uint8_t, uint8_t, std::logical_or<>>(second) : nullptr;
     default:
@@ -116,8 +140,13 @@ simd::Map routine_for(std::string_view op, int32_t dtype, simd::Second second) {
 
 simd::Map conversion_for(int32_t to, int32_t from) {
   if (to == OW_DTYPE_FLOAT32 && from == OW_DTYPE_BOOL) return apply<float, uint8_t, IsSet, kArray>;
-  if (to == OW_DTYPE_INT32 && from == OW_DTYPE_INT64)
-    return apply<uint32_t, uint64_t, First, kArray>;
+  if (to == OW_DTYPE_INT8 && from == OW_DTYPE_FLOAT32) return apply<int8_t, float, Saturated<int8_t>, kArray>;
+  if (to == OW_DTYPE_UINT8 && from == OW_DTYPE_FLOAT32) return apply<uint8_t, float, Saturated<uint8_t>, kArray>;
+  if (const simd::Map map = from == OW_DTYPE_INT8    ? widening<int8_t>(to)
+                            : from == OW_DTYPE_UINT8 ? widening<uint8_t>(to)
+                            : from == OW_DTYPE_INT64 ? widening<int64_t>(to)
+                                                     : nullptr)
+    return map;
   const std::optional<ow_type> dst = isa_type_of(to);
   const std::optional<ow_type> src = isa_type_of(from);
   // The instructions saturate where a cast to an integer wraps.

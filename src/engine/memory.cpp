@@ -1,7 +1,9 @@
 #include "engine/memory.h"
 
 #include <atomic>
+#include <utility>
 
+#include "base/pages.h"
 #include "device/buffer_pool.h"
 
 namespace opwright::engine {
@@ -31,6 +33,23 @@ ir::Array allocate_pooled(ir::Type type) {
   const size_t bytes = type.bytes();
   if (bytes < kSmallestPooled) return ir::Array::make(std::move(type));
   return {std::move(type), from_pool(bytes)};
+}
+
+ir::Array allocate_lasting(ir::Type type) {
+  constexpr size_t kSmallestShared = size_t{16} << 10;
+  constexpr size_t kHugePage = size_t{2} << 20;
+  constexpr size_t kSlabBytes = 8 * kHugePage;
+  thread_local std::weak_ptr<Pages> latest;
+  thread_local size_t used = 0;
+  const size_t bytes = round_up(type.bytes(), 64);
+  if (bytes < kSmallestShared) return ir::Array::make(std::move(type));
+  std::shared_ptr<Pages> slab = latest.lock();
+  if (!slab || used + bytes > slab->size()) {
+    latest = slab = std::make_shared<Pages>(std::max(bytes, kSlabBytes) + kHugePage);
+    slab->prefer_huge_pages(true);
+    used = -reinterpret_cast<uintptr_t>(slab->data()) % kHugePage;
+  }
+  return {std::move(type), {slab, slab->data() + std::exchange(used, used + bytes)}};
 }
 
 std::shared_ptr<void> borrow(void* data, std::function<void()> release) {

@@ -16,6 +16,9 @@ using Allocate = std::function<ir::Array(ir::Type)>;
 // The default: large arrays from the device's pool, and small ones from the heap.
 ir::Array allocate_pooled(ir::Type type);
 
+// For weights. Large ones share huge pages, which go back when all on them have ended.
+ir::Array allocate_lasting(ir::Type type);
+
 // Memory of the user's. When its last holder ends, on whichever thread, `release` is only noted.
 std::shared_ptr<void> borrow(void* data, std::function<void()> release);
 // Calls those that are noted. Only on a thread of the user's, with no lock held.

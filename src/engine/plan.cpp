@@ -77,6 +77,17 @@ class Planner {
     for (size_t i = 0; i < outputs.size(); ++i) known_[node.outputs[i]].data = outputs[i].data;
   }
 
+  // A foreseen node need not run again, unless it fills an export or orders others.
+  bool settle(const ir::Node& node) {
+    if (!node.after.empty() || std::ranges::any_of(node.outputs, [&](ValueId id) { return known_[id].buffer != kNone; }))
+      return false;
+    for (const ValueId id : node.outputs) {
+      Known& known = known_[id];
+      known.buffer = add_buffer({Place::kAbsolute, reinterpret_cast<uintptr_t>(plan_.foreseen.emplace_back(known.data).get())}, 0);
+    }
+    return true;
+  }
+
   void add(const ir::Node& node, bool is_foreseen, const PrepareKernel& prepare) {
     std::vector<ow_tensor> tensors;
     tensors.reserve(node.inputs.size() + node.outputs.size());
@@ -91,6 +102,7 @@ class Planner {
       tensors.push_back(type.view(nullptr));
     }
     if (is_foreseen) foresee(node);
+    if (is_foreseen && settle(node)) return;
 
     Known& first = known_[node.outputs[0]];
     if (node.op->has(ir::kView) && first.buffer == kNone && node.after.empty()) {
@@ -119,6 +131,10 @@ class Planner {
           width_of(known.type->dtype) == width_of(result.dtype))
         task.overwritable.push_back(known.buffer);
     }
+    if (kernel.overwritable_input) {
+      const uint32_t buffer = task.reads[*kernel.overwritable_input];
+      if (std::ranges::count(task.reads, buffer) == 1) task.overwritable.push_back(buffer);
+    }
     std::ranges::sort(task.after);
     task.after.erase(std::unique(task.after.begin(), task.after.end()), task.after.end());
     for (const ValueId id : node.outputs) {
@@ -139,7 +155,7 @@ class Planner {
     static const bool verifies = integer_setting("OPWRIGHT_VERIFY_PLANS", 0, 1) == 1;
     // An observer hears of a run as one piece of work.
     const std::vector<passes::Slot> slots =
-        assign_streams(tasks_, device::current_observer != nullptr ? 1 : options_.threads);
+        assign_streams(tasks_, device::current_observer != nullptr || !options_.has_streams ? 1 : options_.threads);
     const passes::MemoryPlan memory = plan_memory(tasks_, slots, sizes_);
     if (verifies) verify_plan(tasks_, slots, sizes_, memory);
     plan_.arena_bytes = memory.bytes;

@@ -32,10 +32,13 @@ void wait_on_host(const RunRequest& request) {
 
 }  // namespace
 
-Program::Program(ir::Graph graph, const Options& options,
-                 std::span<const passes::PatternPass> patterns)
-    : graph_(std::move(graph)), options_(options) {
-  optimise(graph_, patterns);
+ir::Graph optimised(ir::Graph graph, const Options& options, passes::Pipeline pipeline) {
+  pipeline.evaluate = [&](const ir::Node& node, std::span<const Array> inputs) { return evaluate_quickly(node, inputs, options); };
+  optimise(graph, pipeline);
+  return graph;
+}
+
+Program::Program(ir::Graph graph, const Options& options) : graph_(std::move(graph)), options_(options) {
   segments_ = cut_into_segments(graph_, options_);
   caches_.resize(segments_.size());
   sources_ = graph_.sources();
@@ -46,7 +49,7 @@ Program::Program(ir::Graph graph, const Options& options,
   for (const ir::Node& node : graph_.nodes) {
     for (size_t i = 0; i < node.attributes.size() && runs_graphs(node); ++i)
       bodies_[{&node, i}] = at_node(node, [&] {
-        return std::make_shared<Program>(*node.attributes[i].graph(), options, patterns);
+        return std::make_shared<Program>(*node.attributes[i].graph(), options);
       });
   }
   plan_ahead();
@@ -71,6 +74,13 @@ std::shared_ptr<const Plan> Program::plan_for(size_t index, const Arrays& import
   });
 }
 
+std::shared_ptr<const Plan> Program::plan_of_all(std::span<const ir::Type> sources) const {
+  if (segments_.size() != 1 || segments_[0].kind != Segment::kPlanned) return nullptr;
+  Arrays imports;
+  for (const ValueId id : segments_[0].imports) imports.push_back({sources[std::ranges::find(sources_, id) - sources_.begin()]});
+  return plan_for(0, imports, nullptr);
+}
+
 Kernel Program::prepare(const KernelRequest& request) const {
   constexpr uint64_t kCostOfGraph = 100'000;
   if (!runs_graphs(request.node)) return prepare_kernel(request);
@@ -84,7 +94,7 @@ Kernel Program::prepare(const KernelRequest& request) const {
 }
 
 Program::Arrays Program::run_graphs_of(const ir::Node& node, const Arrays& inputs) const {
-  return node.op->control(inputs, [&](size_t attribute, std::span<const Array> arguments) {
+  return node.op->control(node, inputs, [&](size_t attribute, std::span<const Array> arguments) {
     const Program& body = *bodies_.at({&node, attribute});
     body.graph().check_inputs(arguments);
     return body.run({arguments.begin(), arguments.end()}, {});
@@ -93,6 +103,10 @@ Program::Arrays Program::run_graphs_of(const ir::Node& node, const Arrays& input
 
 Array Program::allocate(ValueId id, const ir::Type& type, const RunRequest& request) const {
   if (!are_outputs_[id]) return allocate_pooled(type);
+  if (request.owned_output) {
+    Array owned = request.owned_output(std::ranges::find(results_, id) - results_.begin(), type);
+    if (owned.data) return owned;
+  }
   try {
     return request.allocate_output(type);
   } catch (const Error& error) {

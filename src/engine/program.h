@@ -16,19 +16,27 @@ struct RunRequest {
   device::Stream* stream = nullptr;  // null runs it at once, on this thread
   Allocate allocate_output = allocate_pooled;
   Profile* profile = nullptr;
+  // If it is set, it is asked first, by the output's number. It gives no data where it has none.
+  std::function<ir::Array(size_t, const ir::Type&)> owned_output;
 };
+
+// It gives the pipeline its way to evaluate.
+ir::Graph optimised(ir::Graph graph, const Options& options, passes::Pipeline pipeline);
 
 // Queued work keeps it alive. Thread-safe.
 class Program : public std::enable_shared_from_this<Program> {
  public:
-  // Optimises the graph, and plans it too if its shapes are known.
-  Program(ir::Graph graph, const Options& options, std::span<const passes::PatternPass> patterns);
+  // Of an optimised graph. Plans it if its shapes are known.
+  Program(ir::Graph graph, const Options& options);
 
   const ir::Graph& graph() const { return graph_; }
 
   // From the graph's sources to its results. With a stream they are filled in its order, and this
   // waits only where a segment needs values.
   std::vector<ir::Array> run(std::vector<ir::Array> sources, const RunRequest& request) const;
+
+  // For sources of these types. Null unless the graph is one segment that follows from them.
+  std::shared_ptr<const Plan> plan_of_all(std::span<const ir::Type> sources) const;
 
  private:
   using Arrays = std::vector<ir::Array>;

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "engine/kernels.h"
+#include "simd/layers.h"
 #include "simd/routines.h"
 
 namespace opwright::engine {
@@ -53,12 +54,30 @@ Kernel prepare_norm(const KernelRequest& request, bool centers) {
   return by_rows(request, length, 3, one);
 }
 
-// Where the reduced axes are the last ones.
+// Adds up `length` rows of `inner` elements for each row of the output.
+Kernel prepare_total_of_rows(const KernelRequest& request, size_t length, size_t inner, bool averages) {
+  const auto one = [=, weigh = simd::layer_kernels().weigh](void* const* data, size_t row) {
+    // In pieces, so that many rows lose no more than few.
+    constexpr size_t kPiece = 256;
+    const float weight = averages ? 1 / static_cast<float>(length) : 1;
+    float* const piece = scratch_floats(inner);
+    for (size_t i = 0; i < length; ++i) {
+      weigh(piece, row_in(data[0], row * length + i, inner), 1, inner, i % kPiece > 0);
+      if (i + 1 == length || (i + 1) % kPiece == 0) weigh(row_in(data[1], row, inner), piece, weight, inner, i >= kPiece);
+    }
+  };
+  return by_rows(request, length * inner, 1, one);
+}
+
+// Where the reduced axes are neighbours.
 Kernel prepare_total(const KernelRequest& request, bool averages) {
   const ow_tensor& x = request.given[0];
   const std::vector<bool> are_reduced = ops::axes_in(request.given.integers(0), x.rank);
-  if (!std::is_sorted(are_reduced.begin(), are_reduced.end())) return {};
+  const auto end = std::is_sorted_until(are_reduced.begin(), are_reduced.end());
+  if (std::count(end, are_reduced.end(), true) > 0) return {};
   const size_t length = ops::size_of(x) / ops::size_of(request.given.output());
+  const size_t inner = ir::count_of(dims_of(x).last(are_reduced.end() - end));
+  if (inner != 1) return prepare_total_of_rows(request, length, inner, averages);
   const auto one = [length, divisor = averages ? static_cast<double>(length) : 1,
                     sum = passes().sum](void* const* data, size_t row) {
     // In pieces, so that a long row loses no more than a short one.

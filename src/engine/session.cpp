@@ -20,12 +20,13 @@ const Array& in_turn(const Tensor& variable, device::Stream* stream) {
 
 }  // namespace
 
-Session::Session(Options options) : options_(options) {
+int usable_threads(int asked) {
   const int width = ThreadPool::shared().width();
-  if (options.threads < 0)
-    fail(OW_INVALID_ARGUMENT, "a session cannot have {} threads", options.threads);
-  options_.threads = options.threads == 0 ? width : std::min(options.threads, width);
+  if (asked < 0) fail(OW_INVALID_ARGUMENT, "a session or a model cannot have {} threads", asked);
+  return asked == 0 ? width : std::min(asked, width);
 }
+
+Session::Session(Options options) : options_(options) { options_.threads = usable_threads(options.threads); }
 
 void Session::add_pass(passes::PatternPass pass) {
   pass.check();
@@ -43,7 +44,7 @@ void Session::add_graph(uint64_t id, const ir::Graph& graph) {
   require_free_id();
   const std::vector<passes::PatternPass> patterns = patterns_;
   lock.unlock();
-  auto program = std::make_shared<const Program>(graph, options_, patterns);
+  auto program = std::make_shared<const Program>(optimised(graph, options_, {.patterns = patterns}), options_);
 
   std::unique_lock variables_lock(variables_mutex_, std::defer_lock);
   if (!graph.variables.empty()) variables_lock.lock();

@@ -13,11 +13,13 @@ struct Tensor : ir::Array {
   }
 };
 
+// Zero asks for all of the pool's.
+int usable_threads(int asked);
+
 // Compiled graphs, the variables that they share by name, and the streams' allocators. It may end
 // while runs are queued. Thread-safe.
 class Session {
  public:
-  // Zero threads are all of the pool's.
   explicit Session(Options options);
 
   // For the graphs that are added from now on.

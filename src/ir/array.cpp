@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/elements.h"
 #include "base/error.h"
 #include "base/pages.h"
 #include "base/tensor.h"
@@ -48,6 +49,29 @@ Array Array::copy_of(const ow_tensor& tensor) {
   Array copy = make(Type::of(tensor));
   gather(tensor, copy.data.get());
   return copy;
+}
+
+Array Array::of_wholes(const Dims& wholes) {
+  Array list = make({OW_DTYPE_INT64, {static_cast<int64_t>(wholes.size())}});
+  std::ranges::copy(wholes, static_cast<int64_t*>(list.data.get()));
+  return list;
+}
+
+Array Array::of_number(int32_t dtype, double number) {
+  Array scalar = make({dtype});
+  store(scalar.view(), 0, number);
+  return scalar;
+}
+
+bool Array::is_aligned() const {
+  return reinterpret_cast<uintptr_t>(data.get()) % std::max<size_t>(width_of(type.dtype), 1) == 0;
+}
+
+Dims Array::wholes() const {
+  Dims all(count_of(type.dims));
+  const ow_tensor list = {.data = all.data(), .dtype = OW_DTYPE_INT64};
+  for (size_t i = 0; i < all.size(); ++i) copy_element(list, i, view(), i);
+  return all;
 }
 
 }  // namespace opwright::ir

@@ -46,8 +46,16 @@ struct Array {
   // On the heap, with values that are not set.
   static Array make(Type type);
   static Array copy_of(const ow_tensor& tensor);
+  // A list of int64.
+  static Array of_wholes(const Dims& wholes);
+  // With no axes.
+  static Array of_number(int32_t dtype, double number);
 
   ow_tensor view() const { return type.view(data.get()); }
+  // To its elements' size. Those that lie in a model's file need not be.
+  bool is_aligned() const;
+  // Its elements in order.
+  Dims wholes() const;
 };
 
 }  // namespace opwright::ir

@@ -1,66 +1,12 @@
 #include "ir/builder.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/elements.h"
-#include "base/words.h"
-#include "ir/describe.h"
 #include "ir/node_call.h"
 #include "ir/promotion.h"
 
 namespace opwright::ir {
-namespace {
-
-template <typename Named>
-std::string names_of(const std::vector<Named>& all) {
-  std::string names;
-  for (const Named& each : all) names += (names.empty() ? "" : ", ") + each.name;
-  return names.empty() ? "none" : names;
-}
-
-void check_ports(NodeRequest& request) {
-  const OpDef& op = *request.op;
-  if (op.outputs.empty()) fail(OW_UNSUPPORTED, "an operator without outputs cannot be in a graph");
-  if (request.inputs.size() > op.inputs.size()) {
-    fail(OW_INVALID_ARGUMENT, "it takes {} ({}), not {}", counted(op.inputs.size(), "input"),
-         names_of(op.inputs), request.inputs.size());
-  }
-  request.inputs.resize(op.inputs.size());
-  for (size_t i = 0; i < op.inputs.size(); ++i) {
-    const Port& port = op.inputs[i];
-    const size_t count = request.inputs[i].size();
-    if (count == 0 && port.arity == OW_REQUIRED)
-      fail(OW_INVALID_ARGUMENT, "the input {} is missing", port.name);
-    if (count > 1 && port.arity != OW_LIST)
-      fail(OW_INVALID_ARGUMENT, "the input {} takes one tensor, not {}", port.name, count);
-  }
-}
-
-std::vector<AttributeValue> attributes_of(const NodeRequest& request) {
-  const std::vector<Attribute>& declared = request.op->attributes;
-  std::vector<AttributeValue> values(declared.size());
-  for (const auto& [name, given] : request.attributes) {
-    const auto found = std::ranges::find(declared, name, &Attribute::name);
-    if (found == declared.end())
-      fail(OW_INVALID_ARGUMENT, "it has no attribute {}. It has: {}", name, names_of(declared));
-    const auto value = given.as_kind(found->fallback.kind);
-    if (!value) {
-      fail(OW_INVALID_ARGUMENT, "the attribute {} is {}, but takes {}", name,
-           describe_kind(given.view().kind), describe_kind(found->fallback.kind));
-    }
-    values[found - declared.begin()] = *value;
-  }
-  for (size_t i = 0; i < declared.size(); ++i) {
-    if (values[i].view().kind != OW_VALUE_ABSENT) continue;
-    if (declared[i].is_required)
-      fail(OW_INVALID_ARGUMENT, "the attribute {} is missing", declared[i].name);
-    values[i] = AttributeValue(declared[i].fallback);
-  }
-  return values;
-}
-
-}  // namespace
 
 Builder::Builder(std::string name, std::shared_ptr<const OpDef> cast)
     : graph_{.name = std::move(name)}, cast_(std::move(cast)) {}
@@ -115,9 +61,7 @@ void Builder::assign(ValueId variable, ValueId value) {
 ValueId Builder::as_type(ValueId value, int32_t dtype, const std::string& origin) {
   if (numbers_.contains(value)) return constant(number_as(graph_.values[value], dtype));
   if (graph_.values[value].type.dtype == dtype) return value;
-  const char* name = ow_dtype_name(dtype);
-  const AttributeValue to({OW_VALUE_TEXT, std::strlen(name), name});
-  return add({cast_, {{value}}, {{cast_->attributes[0].name, to}}, {}, origin})[0];
+  return add({cast_, {{value}}, {{cast_->attributes[0].name, ow_dtype_name(dtype)}}, {}, origin})[0];
 }
 
 ValueId Builder::as_tensor(ValueId value) {
@@ -164,13 +108,10 @@ std::vector<ValueId> Builder::add(NodeRequest request) {
   };
   make_up_name();
   const std::vector<Type> types = at_node(node, [&] {
-    check_ports(request);
-    node.attributes = attributes_of(request);
+    complete_ports(*node.op, request.inputs);
+    node.attributes = attributes_for(*node.op, request.attributes);
     promote_inputs(request);
-    for (const std::vector<ValueId>& port : request.inputs) {
-      node.inputs.insert(node.inputs.end(), port.begin(), port.end());
-      node.input_counts.push_back(port.size());
-    }
+    node.set_inputs(request.inputs);
     return infer_outputs(node, graph_);
   });
   make_up_name();

@@ -3,15 +3,15 @@
 #include <map>
 #include <unordered_set>
 
-#include "ir/graph.h"
 #include "ir/registry.h"
+#include "ir/settings.h"
 
 namespace opwright::ir {
 
 struct NodeRequest {
   std::shared_ptr<const OpDef> op;
-  std::vector<std::vector<ValueId>> inputs;  // by port; optional ones at the end may be left out
-  std::vector<std::pair<std::string, AttributeValue>> attributes;
+  Ports inputs;  // optional ones at the end may be left out
+  Settings attributes;
   std::string name;  // empty for one that is made up
   std::string origin;
 };

@@ -6,7 +6,7 @@ namespace opwright::ir {
 
 std::vector<Array> evaluate(const Node& node, std::span<const Array> inputs) {
   if (node.op->control) {
-    return node.op->control(inputs, [&](size_t attribute, std::span<const Array> arguments) {
+    return node.op->control(node, inputs, [&](size_t attribute, std::span<const Array> arguments) {
       return evaluate(*node.attributes[attribute].graph(), arguments);
     });
   }

@@ -25,6 +25,25 @@ struct Visit {
 
 }  // namespace
 
+std::vector<std::vector<ValueId>> Node::ports() const {
+  std::vector<std::vector<ValueId>> by_port;
+  auto next = inputs.begin();
+  for (const uint32_t count : input_counts) {
+    by_port.emplace_back(next, next + count);
+    next += count;
+  }
+  return by_port;
+}
+
+void Node::set_inputs(const std::vector<std::vector<ValueId>>& by_port) {
+  inputs.clear();
+  input_counts.clear();
+  for (const std::vector<ValueId>& port : by_port) {
+    inputs.insert(inputs.end(), port.begin(), port.end());
+    input_counts.push_back(port.size());
+  }
+}
+
 std::string describe(const Node& node) {
   return fmt::format("node {} ({}{}{})", node.name, node.op->name,
                      node.origin.empty() ? "" : ", from ", node.origin);

@@ -20,6 +20,10 @@ struct Node {
   std::vector<ValueId> outputs;
   std::vector<ValueId> after;  // control edges: it waits for the nodes that give these
 
+  // By port.
+  std::vector<std::vector<ValueId>> ports() const;
+  void set_inputs(const std::vector<std::vector<ValueId>>& by_port);
+
   // Calls visit(value) for the inputs of the ports with that flag.
   template <typename Visit>
   void for_each_input(ow_port_flag flag, Visit visit) const {

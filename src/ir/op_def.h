@@ -11,6 +11,8 @@
 
 namespace opwright::ir {
 
+struct Node;
+
 // An input or an output.
 struct Port {
   std::string name;
@@ -49,7 +51,8 @@ enum Trait : uint32_t {
   kView = 8,  // its output has the bytes of its first input
   kReadsOnlyShapes = 16,
   kPromotesToReal = 32,
-  kFromLibrary = 64
+  kFromLibrary = 64,
+  kMovesElements = 128  // its outputs hold only copies of its data inputs' elements
 };
 
 // Runs the graph that is a node's attribute of that index.
@@ -71,7 +74,7 @@ struct OpDef {
   // Plain and slow, on dense tensors.
   std::function<void(const ow_call&)> reference;
   // In its place, for an operator that runs graphs.
-  std::function<std::vector<Array>(std::span<const Array>, const RunBody&)> control;
+  std::function<std::vector<Array>(const Node&, std::span<const Array>, const RunBody&)> control;
 
   bool has(Trait trait) const { return (traits & trait) != 0; }
   size_t port_count() const { return inputs.size() + outputs.size(); }

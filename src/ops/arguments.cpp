@@ -1,6 +1,18 @@
 #include "ops/arguments.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
 namespace opwright::ops {
+
+size_t Arguments::choice(size_t index, std::initializer_list<std::string_view> choices) const {
+  const auto* found = std::ranges::find(choices, text(index));
+  if (found == choices.end())
+    refuse("'{}' is none of {}", text(index), fmt::format("{}", fmt::join(choices, ", ")));
+  return found - choices.begin();
+}
 
 size_t axis_in(int64_t axis, size_t rank) {
   const auto count = static_cast<int64_t>(rank);
@@ -16,6 +28,24 @@ std::vector<bool> axes_in(std::span<const int64_t> axes, size_t rank) {
     are_listed[axis_in(axis, rank)] = true;
   }
   return are_listed;
+}
+
+size_t index_at(const ow_tensor& indices, size_t place, size_t length) {
+  const Whole index = whole_at(indices, place);
+  const Whole size = length;
+  if (index < -size || index >= size)
+    refuse("the index {} is outside an axis of size {}", static_cast<int64_t>(index), length);
+  return static_cast<size_t>(index < 0 ? index + size : index);
+}
+
+bool is_above(const ow_tensor& x, size_t a, size_t b) {
+  if (kind_of(x.dtype) != Kind::kReal) return whole_at(x, a) > whole_at(x, b);
+  return !std::isnan(real_at(x, b)) && !(real_at(x, a) <= real_at(x, b));
+}
+
+void require_type(const ow_tensor& tensor, const Type& wanted, const char* role) {
+  if (!wanted.agrees_with(Type::of(tensor)))
+    refuse("{} is {}, but must be {}", role, describe(tensor), describe(wanted));
 }
 
 void require_kind(const ow_tensor& tensor, Kind kind, const char* role) {

@@ -35,6 +35,8 @@ struct Arguments {
   std::string_view text(size_t index) const {
     return {elements<char>(index).data(), call.attributes[index].count};
   }
+  // The place of an attribute's text among the choices. Throws if it is none of them.
+  size_t choice(size_t index, std::initializer_list<std::string_view> choices) const;
   const ir::Graph& graph(size_t index) const { return *elements<ir::Graph>(index).data(); }
 
  private:
@@ -52,6 +54,13 @@ size_t axis_in(int64_t axis, size_t rank);
 // For each axis, whether it is listed.
 std::vector<bool> axes_in(std::span<const int64_t> axes, size_t rank);
 
+// The place that an index names, of which a negative one counts from the end. Throws if none.
+size_t index_at(const ow_tensor& indices, size_t place, size_t length);
+
+// Of two elements. NaN is above all else.
+bool is_above(const ow_tensor& x, size_t a, size_t b);
+
+void require_type(const ow_tensor& tensor, const Type& wanted, const char* role);
 void require_kind(const ow_tensor& tensor, Kind kind, const char* role);
 
 // A dense tensor as three axes, of which the middle one is given.

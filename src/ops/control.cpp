@@ -1,5 +1,6 @@
-// If and While. Their graphs see only the values that they are given.
+// If, While and Loop. Their graphs see only the values that they are given.
 #include <algorithm>
+#include <utility>
 
 #include "ir/node_call.h"
 #include "ops/define.h"
@@ -58,7 +59,7 @@ Types infer_if(const ow_call& call) {
                 "the branches' results");
 }
 
-Arrays run_if(std::span<const Array> inputs, const ir::RunBody& run) {
+Arrays run_if(const ir::Node& /*node*/, std::span<const Array> inputs, const ir::RunBody& run) {
   return run(is_true(inputs[0]) ? 0 : 1, inputs.subspan(1));
 }
 
@@ -74,13 +75,82 @@ Types infer_while(const ow_call& call) {
   return carried;
 }
 
-Arrays run_while(std::span<const Array> inputs, const ir::RunBody& run) {
+Arrays run_while(const ir::Node& /*node*/, std::span<const Array> inputs, const ir::RunBody& run) {
   Arrays carried(inputs.begin(), inputs.end());
   while (is_true(run(0, carried)[0])) carried = run(1, carried);
   return carried;
 }
 
+// The body of a Loop takes the number of the turn, whether to go on, the carried values and the
+// fixed ones. It gives whether to go on, the carried values, and then those that are collected.
+enum LoopPort { kTurns, kGoesOn, kCarried, kFixed };
+
+Types infer_loop(const ow_call& call) {
+  const Arguments given{call};
+  require_type(given[kTurns], {OW_DTYPE_INT64}, "the number of turns");
+  require_type(given[kGoesOn], {OW_DTYPE_BOOL}, "the condition");
+  Types carried = types_of(given.list(kCarried));
+  while (true) {
+    Types inputs = {given.type(kTurns), given.type(kGoesOn)};
+    inputs.insert(inputs.end(), carried.begin(), carried.end());
+    for (const ow_tensor& fixed : given.list(kFixed)) inputs.push_back(Type::of(fixed));
+    Types outputs = outputs_of(given.graph(0), inputs);
+    if (outputs.size() < std::max<size_t>(carried.size() + 1, 2) || outputs[0] != inputs[kGoesOn])
+      refuse("the body gives {}, for {} carried values", describe_all(outputs), carried.size());
+    outputs.erase(outputs.begin());
+    const auto collected = outputs.begin() + carried.size();
+    const Types merged = either(carried, {outputs.begin(), collected}, "the carried values");
+    if (std::exchange(carried, merged) != merged) continue;
+    std::ranges::copy(carried, outputs.begin());
+    for (Type& type : std::span(collected, outputs.end()))
+      type.dims.insert(type.dims.begin(), kUnknown);
+    return outputs;
+  }
+}
+
+// `declared` is the type of a part, for when there is none.
+Array stack(const Arrays& parts, const Type& declared) {
+  Type type = parts.empty() ? declared : parts[0].type;
+  std::ranges::replace(type.dims, kUnknown, 0);
+  type.dims.insert(type.dims.begin(), static_cast<int64_t>(parts.size()));
+  Array whole = Array::make(type);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i].type != parts[0].type)
+      refuse("one turn gives {}, and another {}", describe(parts[0].type), describe(parts[i].type));
+    gather(parts[i].view(), static_cast<char*>(whole.data.get()) + i * parts[0].type.bytes());
+  }
+  return whole;
+}
+
+Arrays run_loop(const ir::Node& node, std::span<const Array> inputs, const ir::RunBody& run) {
+  const size_t carried = node.input_counts[kCarried];
+  Arrays arguments(inputs.begin(), inputs.end());
+  std::vector<Arrays> collected(node.outputs.size() - carried);
+  const Whole turns = whole_at(inputs[kTurns].view(), 0);
+  for (int64_t turn = 0; turn < turns && is_true(arguments[kGoesOn]); ++turn) {
+    arguments[kTurns] = Array::of_number(OW_DTYPE_INT64, static_cast<double>(turn));
+    const Arrays results = run(0, arguments);
+    std::copy_n(results.begin(), carried + 1, arguments.begin() + kGoesOn);
+    for (size_t i = 0; i < collected.size(); ++i) collected[i].push_back(results[1 + carried + i]);
+  }
+  Arrays outputs(arguments.begin() + kCarried, arguments.begin() + kCarried + carried);
+  const ir::Graph& body = *node.attributes[0].graph();
+  for (const Arrays& parts : collected)
+    outputs.push_back(stack(parts, body.values[body.outputs[1 + outputs.size()]].type));
+  return outputs;
+}
+
 }  // namespace
+
+void add_loop(ir::Registry& registry) {
+  registry.add(std::make_shared<ir::OpDef>(
+      ir::OpDef{.name = "Loop",
+                .inputs = {{"turns"}, {"condition"}, {"carried", OW_LIST}, {"fixed", OW_LIST}},
+                .outputs = {{"outputs", OW_LIST}},
+                .attributes = {required("body", OW_VALUE_GRAPH)},
+                .infer_types = infer_loop,
+                .control = run_loop}));
+}
 
 // They are not pure, as their graphs may hold users' operators.
 void add_control(ir::Registry& registry) {

@@ -30,6 +30,11 @@ inline ir::Attribute required(const char* name, ow_value_kind kind) { return {na
 // An optional list is empty unless it is given.
 inline ir::Attribute optional_integers(const char* name) { return {name, false, {OW_VALUE_INTS}}; }
 
+// `text` lasts.
+inline ir::Attribute optional_text(const char* name, std::string_view text) {
+  return {name, false, {OW_VALUE_TEXT, text.size(), text.data()}};
+}
+
 template <auto kValue>
 ir::Attribute optional(const char* name) {
   static constexpr int64_t kLasting = kValue;
@@ -40,6 +45,6 @@ ir::Attribute optional(const char* name) {
 }
 
 // The values of a list of integers. They are kUnknown while it has no data.
-Dims integers_in(const ow_tensor& tensor, const char* role);
+Dims integers_in(const ow_tensor& tensor, const char* role, int64_t longest = OW_MAX_RANK);
 
 }  // namespace opwright::ops

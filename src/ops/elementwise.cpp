@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -28,7 +29,8 @@ Whole floored_quotient(Whole a, Whole b) {
 Whole floored_remainder(Whole a, Whole b) { return b == 0 ? 0 : a - floored_quotient(a, b) * b; }
 double floored_remainder(double a, double b) {
   const double rest = std::fmod(a, b);
-  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+  if (rest == 0) return std::copysign(0.0, b);
+  return (rest < 0) != (b < 0) ? rest + b : rest;
 }
 double floored_quotient(double a, double b) {
   if (b == 0) return a / b;
@@ -76,6 +78,56 @@ constexpr Row kRows[] = {
     {"Not", kUnary, nullptr, OW_OF(Whole, 1 - a), Row::kLogical},
 };
 
+// What C's operators and fmod do, and zero for a zero divisor.
+Whole truncated_quotient(Whole a, Whole b) { return b == 0 ? 0 : a / b; }
+Whole truncated_remainder(Whole a, Whole b) { return b == 0 ? 0 : a % b; }
+
+Whole whole_power(Whole base, Whole exponent) {
+  if (exponent < 0) return base == 1 || base == -1 ? whole_power(base, -exponent) : 0;
+  Whole result = 1;
+  for (; exponent > 0; exponent /= 2, base = wrapping_product(base, base)) {
+    if (exponent % 2 != 0) result = wrapping_product(result, base);
+  }
+  return result;
+}
+
+int shift_of(Whole count) { return count < 0 || count > 64 ? 64 : static_cast<int>(count); }
+
+double gelu_by_tanh(double x) {
+  const double inner = std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x);
+  return x / (1 + std::exp(-2 * inner));
+}
+
+#define OW_WHOLE(...) nullptr, OW_OF(Whole, __VA_ARGS__)
+
+constexpr Row kRareRows[] = {
+    {"Tan", kUnary, OW_REAL(std::tan(a))},
+    {"Asin", kUnary, OW_REAL(std::asin(a))},
+    {"Acos", kUnary, OW_REAL(std::acos(a))},
+    {"Atan", kUnary, OW_REAL(std::atan(a))},
+    {"Sinh", kUnary, OW_REAL(std::sinh(a))},
+    {"Cosh", kUnary, OW_REAL(std::cosh(a))},
+    {"Asinh", kUnary, OW_REAL(std::asinh(a))},
+    {"Acosh", kUnary, OW_REAL(std::acosh(a))},
+    {"Atanh", kUnary, OW_REAL(std::atanh(a))},
+    {"Expm1", kUnary, OW_REAL(std::expm1(a))},
+    {"Log1p", kUnary, OW_REAL(std::log1p(a))},
+    {"Round", kUnary, OW_REAL(std::nearbyint(a))},
+    {"Sign", kUnary, OW_ANY(a > 0 ? 1 : a < 0 ? -1 : a)},
+    {"Softplus", kUnary, OW_REAL(std::max(a, 0.0) + std::log1p(std::exp(-std::abs(a))))},
+    {"GeluByTanh", kUnary, OW_REAL(gelu_by_tanh(a))},
+    {"HardSwish", kUnary, OW_REAL(a* std::clamp(a / 6 + 0.5, 0.0, 1.0))},
+    {"TruncatedDiv", kBinary, nullptr, truncated_quotient},
+    {"TruncatedMod", kBinary, OW_REAL(std::fmod(a, b)), truncated_remainder},
+    {"IntegerPow", kBinary, nullptr, whole_power},
+    {"BitAnd", kSymmetric, OW_WHOLE(a& b)},
+    {"BitOr", kSymmetric, OW_WHOLE(a | b)},
+    {"BitXor", kSymmetric, OW_WHOLE(a ^ b)},
+    {"BitNot", kUnary, OW_WHOLE(~a)},
+    {"ShiftLeft", kBinary, OW_WHOLE(shift_of(b) == 64 ? 0 : static_cast<uint64_t>(a) << shift_of(b))},
+    {"ShiftRight", kBinary, OW_WHOLE(a >> shift_of(b))},
+};
+
 size_t index_for(const ow_tensor& input, const ow_tensor& output, size_t index) {
   return broadcast_index(dims_of(input), dims_of(output), index);
 }
@@ -84,6 +136,8 @@ Types infer(const Row& row, const Arguments& given) {
   const ow_tensor& a = given[0];
   if (row.result == Row::kLogical) require_kind(a, Kind::kBool, "the input");
   if (row.on_wholes == nullptr) require_kind(a, Kind::kReal, "the input");
+  if (row.on_reals == nullptr && row.result == Row::kNumber)
+    require_kind(a, Kind::kInteger, "the input");
   if (row.result == Row::kNumber && a.dtype == OW_DTYPE_BOOL)
     refuse("it takes numbers, not bool; cast first");
   return {{row.result == Row::kTruth ? OW_DTYPE_BOOL : a.dtype,
@@ -161,10 +215,25 @@ void add_elementwise(ir::Registry& registry) {
   define(registry, where());
 }
 
+void add_rare_elementwise(ir::Registry& registry) {
+  for (const Row& row : kRareRows) define(registry, from_row(row));
+}
+
 const std::shared_ptr<const ir::OpDef>& fused_elementwise() {
   const auto infer_types = [](const ow_call& call) -> Types {
     const Arguments given{call};
     const ir::Graph& body = given.graph(0);
+    const auto has_type = [&](ir::ValueId id, const ow_tensor& input) {
+      return body.values[id].type.dtype == input.dtype;
+    };
+    const auto is_simple = [&](const ir::Node& node) {
+      const auto is_constant = [&](ir::ValueId id) { return body.values[id].data != nullptr; };
+      return node.op->has(ir::kElementwise) && node.op->reference &&
+             std::ranges::none_of(node.inputs, is_constant);
+    };
+    if (!std::ranges::equal(body.inputs, given.list(0), has_type) || body.nodes.empty() ||
+        body.outputs != body.nodes.back().outputs || !std::ranges::all_of(body.nodes, is_simple))
+      refuse("its graph is not one of elementwise nodes on its inputs");
     Type result = {body.values[body.outputs[0]].type.dtype};
     for (const ow_tensor& input : given.list(0))
       result.dims = broadcast(result.dims, dims_of(input));
@@ -177,7 +246,7 @@ const std::shared_ptr<const ir::OpDef>& fused_elementwise() {
                     .attributes = {required("body", OW_VALUE_GRAPH)},
                     .traits = ir::kPure | ir::kElementwise,
                     .infer_types = infer_types,
-                    .control = [](std::span<const ir::Array> inputs, const ir::RunBody& run) {
+                    .control = [](const ir::Node& /*node*/, std::span<const ir::Array> inputs, const ir::RunBody& run) {
                       return run(0, inputs);
                     }});
   return *op;

@@ -6,14 +6,6 @@
 namespace opwright::ops {
 namespace {
 
-size_t index_at(const ow_tensor& indices, size_t place, size_t length) {
-  const Whole index = whole_at(indices, place);
-  const Whole size = length;
-  if (index < -size || index >= size)
-    refuse("the index {} is outside an axis of size {}", static_cast<int64_t>(index), length);
-  return static_cast<size_t>(index < 0 ? index + size : index);
-}
-
 Type gathered(const Arguments& given) {
   require_kind(given[1], Kind::kInteger, "indices");
   Type type = given.type(0);
@@ -40,6 +32,7 @@ Definition take() {
   return {.name = "Gather",
           .inputs = {{"x"}, {"indices"}},
           .attributes = {optional<0>("axis")},
+          .traits = ir::kMovesElements,
           .infer = [](const Arguments& given) { return Types{gathered(given)}; },
           .reference = reference};
 }

@@ -8,12 +8,15 @@
 namespace opwright::ops {
 namespace {
 
-enum Fold { kSum, kMean, kMax, kMin };
+enum Fold { kSum, kMean, kProduct, kMax, kMin };
 
-// NaN is above all else.
-bool is_above(const ow_tensor& x, size_t a, size_t b) {
-  if (kind_of(x.dtype) != Kind::kReal) return whole_at(x, a) > whole_at(x, b);
-  return !std::isnan(real_at(x, b)) && !(real_at(x, a) <= real_at(x, b));
+double product_of(double a, double b) { return a * b; }
+Whole product_of(Whole a, Whole b) { return static_cast<uint64_t>(a) * static_cast<uint64_t>(b); }
+
+double log_of_summed_powers(double a, double b) {
+  if (std::isnan(a) || std::isnan(b)) return a + b;
+  const double larger = std::max(a, b);
+  return std::isinf(larger) ? larger : larger + std::log1p(std::exp(-std::abs(a - b)));
 }
 
 // With no axes, all are reduced.
@@ -32,7 +35,7 @@ void fold_all(const Arguments& given, Fold fold, Number (*at)(const ow_tensor&, 
   const ow_tensor& x = given[0];
   const Dims kept = reduced(given, true);
   const size_t count = size_of(x);
-  std::vector<Number> totals(count_of(kept));
+  std::vector<Number> totals(count_of(kept), fold == kProduct ? 1 : 0);
   std::vector<bool> is_started(totals.size());
   for (size_t i = 0; i < count; ++i) {
     const size_t place = broadcast_index(kept, dims_of(x), i);
@@ -40,6 +43,8 @@ void fold_all(const Arguments& given, Fold fold, Number (*at)(const ow_tensor&, 
     const Number value = at(x, i);
     if (fold == kSum || fold == kMean) {
       total += value;
+    } else if (fold == kProduct) {
+      total = product_of(total, value);
     } else if (!is_started[place] || std::isnan(static_cast<double>(value)) ||
                (fold == kMax ? value > total : value < total)) {
       total = value;
@@ -101,16 +106,18 @@ Definition arg_max() {
           .reference = reference};
 }
 
+Types highest(const Arguments& given, std::optional<int64_t> k) {
+  Dims dims = given.type(0).dims;
+  int64_t& size = dims[axis_in(given.integer(1), dims.size())];
+  if (k && (*k < 0 || (size != kUnknown && *k > size)))
+    refuse("k is {}, for an axis of size {}", *k, size);
+  size = k.value_or(kUnknown);
+  return {{given[0].dtype, dims}, {OW_DTYPE_INT64, dims}};
+}
+
 // The largest first, and of equals the earlier.
 Definition top_k() {
-  const auto infer = [](const Arguments& given) -> Types {
-    Dims dims = given.type(0).dims;
-    int64_t& size = dims[axis_in(given.integer(1), dims.size())];
-    const int64_t k = given.integer(0);
-    if (k < 0 || (size != kUnknown && k > size)) refuse("k is {}, for an axis of size {}", k, size);
-    size = k;
-    return {{given[0].dtype, dims}, {OW_DTYPE_INT64, dims}};
-  };
+  const auto infer = [](const Arguments& given) { return highest(given, given.integer(0)); };
   const auto reference = [](const Arguments& given) {
     const AroundAxis x(given[0], given.integer(1));
     const AroundAxis y(given.output(), given.integer(1));
@@ -138,28 +145,46 @@ Definition top_k() {
           .reference = reference};
 }
 
+// The same, with k as an input.
+Definition top_k_of_input() {
+  Definition definition = top_k();
+  definition.name = "TopKOfInput";
+  definition.inputs.push_back(shaping("k"));
+  definition.attributes[0] = optional<0>("unused");
+  definition.infer = [](const Arguments& given) {
+    require_type(given[1], {OW_DTYPE_INT64, {1}}, "k");
+    const int64_t k = integers_in(given[1], "k")[0];
+    return highest(given, given[1].data != nullptr ? std::optional(k) : std::nullopt);
+  };
+  return definition;
+}
+
 template <typename Number>
-void accumulate(const Arguments& given, Number (*at)(const ow_tensor&, size_t)) {
+void accumulate(const Arguments& given, Number (*at)(const ow_tensor&, size_t),
+                Number (*combine)(Number, Number)) {
   const AroundAxis x(given[0], given.integer(0));
   x.for_each_line([&](size_t before, size_t behind) {
     Number total = 0;
-    for (size_t i = 0; i < x.length; ++i)
-      store(given.output(), x.at(before, i, behind),
-            total += at(given[0], x.at(before, i, behind)));
+    for (size_t i = 0; i < x.length; ++i) {
+      const Number value = at(given[0], x.at(before, i, behind));
+      store(given.output(), x.at(before, i, behind), total = i == 0 ? value : combine(total, value));
+    }
   });
 }
 
-Definition running_sum() {
-  const auto infer = [](const Arguments& given) -> Types {
+Definition running(const char* name, double (*on_reals)(double, double),
+                   Whole (*on_wholes)(Whole, Whole)) {
+  const auto infer = [=](const Arguments& given) -> Types {
+    if (on_wholes == nullptr) require_kind(given[0], Kind::kReal, "x");
     axis_in(given.integer(0), given[0].rank);
     return {
         {given[0].dtype == OW_DTYPE_BOOL ? OW_DTYPE_INT64 : given[0].dtype, given.type(0).dims}};
   };
-  const auto reference = [](const Arguments& given) {
-    if (kind_of(given[0].dtype) == Kind::kReal) return accumulate(given, real_at);
-    accumulate(given, whole_at);
+  const auto reference = [=](const Arguments& given) {
+    if (kind_of(given[0].dtype) == Kind::kReal) return accumulate(given, real_at, on_reals);
+    accumulate(given, whole_at, on_wholes);
   };
-  return {.name = "CumSum",
+  return {.name = name,
           .inputs = {{"x"}},
           .attributes = {optional<-1>("axis")},
           .infer = infer,
@@ -173,7 +198,16 @@ void add_reductions(ir::Registry& registry) {
   define(registry, reduction("ReduceMean", kMean));
   define(registry, reduction("ReduceMax", kMax));
   define(registry, reduction("ReduceMin", kMin));
-  for (const auto make : {arg_max, top_k, running_sum}) define(registry, make());
+  for (const auto make : {arg_max, top_k}) define(registry, make());
+  const auto sum = [](auto a, auto b) { return a + b; };
+  define(registry, running("CumSum", sum, sum));
+}
+
+void add_rare_reductions(ir::Registry& registry) {
+  define(registry, reduction("ReduceProduct", kProduct));
+  define(registry, top_k_of_input());
+  define(registry, running("CumProduct", product_of, product_of));
+  define(registry, running("CumLogSumExp", log_of_summed_powers, nullptr));
 }
 
 }  // namespace opwright::ops

@@ -23,7 +23,7 @@ Definition view(const char* name, std::vector<ir::Port> inputs,
   return {.name = name,
           .inputs = std::move(inputs),
           .attributes = std::move(attributes),
-          .traits = ir::kView,
+          .traits = ir::kView | ir::kMovesElements,
           .infer =
               [dims_for](const Arguments& given) {
                 return Types{{given[0].dtype, dims_for(given)}};
@@ -31,9 +31,7 @@ Definition view(const char* name, std::vector<ir::Port> inputs,
           .reference = copy_bytes};
 }
 
-Dims reshaped(const Arguments& given) {
-  Dims dims = integers_in(given[1], "the shape");
-  if (given[1].data == nullptr) return dims;
+Dims fitted(const Arguments& given, Dims dims) {
   const int64_t count = count_of(dims_of(given[0]));
   const auto open = std::ranges::find(dims, kUnknown);
   Dims closed = dims;
@@ -46,6 +44,31 @@ Dims reshaped(const Arguments& given) {
                            : known > 0 && (count == kUnknown || count % known == 0)))
     refuse("{} cannot take the shape {}", describe(given[0]), describe_dims(dims));
   if (open != dims.end() && count != kUnknown) *open = count / known;
+  return dims;
+}
+
+Dims reshaped(const Arguments& given) {
+  const Dims dims = integers_in(given[1], "the shape");
+  return given[1].data == nullptr ? dims : fitted(given, dims);
+}
+
+// `known` has the sizes that are sure before the shape has its values, and -1 for the others.
+Dims reshaped_as_in_onnx(const Arguments& given) {
+  Dims dims = integers_in(given[1], "the shape");
+  const Type known = {given[0].dtype, {given.integers(0).begin(), given.integers(0).end()}};
+  if (known.dims.size() != dims.size() || std::ranges::any_of(known.dims, [](int64_t size) { return size < kUnknown; }))
+    refuse("{} does not suit a shape of {} sizes", describe(known), dims.size());
+  if (given[1].data == nullptr) return known.dims;
+  bool copies_unknown = false;
+  for (size_t axis = 0; axis < dims.size() && given.flag(1); ++axis) {
+    if (dims[axis] != 0) continue;
+    dims[axis] = given[0].dims[axis_in(static_cast<int64_t>(axis), given[0].rank)];
+    copies_unknown |= dims[axis] == kUnknown;
+  }
+  if (!copies_unknown || std::ranges::min(dims) < kUnknown) dims = fitted(given, dims);
+  if (!known.agrees_with({known.dtype, dims}))
+    refuse("the shape {} is not {}", describe_dims(dims), describe_dims(known.dims));
+  std::ranges::transform(dims, known.dims, dims.begin(), std::ranges::max);
   return dims;
 }
 
@@ -179,6 +202,7 @@ Definition slice() {
   return {.name = "Slice",
           .inputs = {{"x"}, shaping("starts"), shaping("ends")},
           .attributes = {optional_integers("axes"), optional_integers("steps")},
+          .traits = ir::kMovesElements,
           .infer =
               [](const Arguments& given) {
                 return Types{{given[0].dtype, Slice(given).dims}};
@@ -228,6 +252,7 @@ Definition concat() {
   return {.name = "Concat",
           .inputs = {promoted("parts", OW_LIST)},
           .attributes = {optional<0>("axis")},
+          .traits = ir::kMovesElements,
           .infer = infer,
           .reference = reference};
 }
@@ -254,6 +279,7 @@ Definition split() {
           .inputs = {{"x"}},
           .attributes = {required("sizes", OW_VALUE_INTS), optional<0>("axis")},
           .outputs = {{"parts", OW_LIST}},
+          .traits = ir::kMovesElements,
           .infer = infer,
           .reference = reference};
 }
@@ -298,6 +324,12 @@ void add_shapes(ir::Registry& registry) {
   define(registry, view("Unsqueeze", {{"x"}}, {required("axes", OW_VALUE_INTS)}, unsqueezed));
   for (const auto make : {shape, transpose, expand, slice, concat, split, range})
     define(registry, make());
+}
+
+void add_rare_shapes(ir::Registry& registry) {
+  define(registry, view("ReshapeTo", {{"x"}, shaping("shape")},
+                        {required("known", OW_VALUE_INTS), optional<false>("zero_copies")},
+                        reshaped_as_in_onnx));
 }
 
 }  // namespace opwright::ops

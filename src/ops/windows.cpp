@@ -18,10 +18,10 @@ int64_t setting(std::span<const int64_t> values, size_t place, int64_t lowest, c
   return value;
 }
 
-WindowAxis along(const Arguments& given, std::span<const int64_t> size, size_t axis) {
+WindowAxis along(const Arguments& given, std::span<const int64_t> size, size_t axis, Channels channels) {
   if (given[0].rank != 4)
     refuse("x is {}, but takes batch, channels, height and width", describe(given[0]));
-  WindowAxis window = {given[0].dims[2 + axis],
+  WindowAxis window = {given[0].dims[(channels == Channels::kFirst ? 2 : 1) + axis],
                        setting(size, axis, 1, "the window's size"),
                        setting(given.integers(0), axis, 1, "strides"),
                        setting(given.integers(2), axis, 1, "dilations"),
@@ -112,8 +112,8 @@ Definition pool(const char* name, bool averages) {
 
 }  // namespace
 
-Window::Window(const Arguments& given, std::span<const int64_t> size)
-    : rows(along(given, size, 0)), columns(along(given, size, 1)) {}
+Window::Window(const Arguments& given, std::span<const int64_t> size, Channels channels)
+    : rows(along(given, size, 0, channels)), columns(along(given, size, 1, channels)) {}
 
 void add_windows(ir::Registry& registry) {
   define(registry, {.name = "Conv",

@@ -1,9 +1,11 @@
-// Windows that slide over the last two axes of a tensor of batch, channels, height and width.
+// Windows that slide over the height and width of a batch of images.
 #pragma once
 
 #include "ops/arguments.h"
 
 namespace opwright::ops {
+
+enum class Channels { kFirst, kLast };
 
 struct WindowAxis {
   int64_t input;
@@ -22,7 +24,7 @@ struct WindowAxis {
 
 struct Window {
   // The first three attributes are strides, pads and dilations. Throws if they do not fit.
-  Window(const Arguments& given, std::span<const int64_t> size);
+  Window(const Arguments& given, std::span<const int64_t> size, Channels channels = Channels::kFirst);
 
   // Calls visit(tap, element) for the taps of one place that are inside the input's plane.
   template <typename Visit>

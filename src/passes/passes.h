@@ -6,9 +6,41 @@
 
 namespace opwright::passes {
 
+// Gives a node's outputs, as ir::evaluate does.
+using Evaluate = std::function<std::vector<ir::Array>(const ir::Node&, std::span<const ir::Array>)>;
+
+// Of the factors in products with weights. Sums are always float32.
+enum class Precision { kFloat32, kBfloat16 };
+
 // Also infers the types anew, since a folded value may fix a shape.
 //   Mul(x, Add(1, 2))  ->  Mul(x, 3)
-void fold_constants(ir::Graph& graph);
+void fold_constants(ir::Graph& graph, const Evaluate& evaluate);
+
+// What is computed on float16 or bfloat16 is computed on float32, and not rounded in between.
+//   Relu(Add(h, h))  ->  Cast(Relu(Add(Cast(h), Cast(h))))
+void widen_halves(ir::Graph& graph);
+
+// Drops what does nothing, and folds a Pad before a Conv, or a scale behind it, into the Conv.
+//   BatchNorm(Conv(Pad(x), w), ...)  ->  Add(Conv(x, w * factor), shift)
+void simplify(ir::Graph& graph);
+
+// Finds the norms and activations that exporters spell out.
+//   x * 0.5 * (1 + Erf(x / sqrt(2)))  ->  Gelu(x)
+void recognise_functions(ir::Graph& graph);
+
+//   MatMul(Softmax(MatMul(q, Transpose(k)) / 8 + mask), v)  ->  Attention(q, k, v, mask)
+void fuse_attention(ir::Graph& graph);
+
+// Convolutions and pools get their channels last, and the nodes between them follow.
+//   Conv(Relu(Conv(x)))  ->  Transpose(ConvNhwc(Relu(ConvNhwc(Transpose(x)))))
+void put_channels_last(ir::Graph& graph, Precision precision);
+
+// Products with a matrix become layers, and layers take in the nodes that finish them.
+//   Relu(MatMul(x, w) + bias + y)  ->  Linear(x, PackWeights(w), bias, y, lowest=0)
+void form_layers(ir::Graph& graph, Precision precision);
+
+// Copies the constants that kernels could not read where they lie.
+void align_constants(ir::Graph& graph);
 
 //   a = Exp(x), b = Exp(x), Add(a, b)  ->  Add(a, a)
 void merge_duplicates(ir::Graph& graph);
@@ -36,7 +68,15 @@ struct PatternPass {
   void operator()(ir::Graph& graph) const;
 };
 
-// All of them in order, with a dump of each stage if DUMP_GE_GRAPH asks for it.
-void optimise(ir::Graph& graph, std::span<const PatternPass> patterns);
+struct Pipeline {
+  Evaluate evaluate;
+  std::span<const PatternPass> patterns;
+  Precision precision = Precision::kFloat32;
+  bool widens_halves = false;
+};
+
+// All of them in order, also on the graphs of If and the loops. Each stage is dumped if
+// DUMP_GE_GRAPH asks for it.
+void optimise(ir::Graph& graph, const Pipeline& pipeline);
 
 }  // namespace opwright::passes

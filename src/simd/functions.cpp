@@ -14,14 +14,6 @@ HWY_BEFORE_NAMESPACE();
 namespace opwright::simd::HWY_NAMESPACE {
 namespace {
 
-// The highest power's coefficient comes first.
-template <typename... Rest>
-HWY_INLINE Floats polynomial(Floats x, float highest, Rest... rest) {
-  Floats sum = splat(highest);
-  ((sum = hn::MulAdd(sum, x, splat(rest))), ...);
-  return sum;
-}
-
 HWY_NOINLINE Floats by_lane(Floats x, float (*function)(float)) {
   float lanes[kFloatLanes];
   Float::store(x, lanes);

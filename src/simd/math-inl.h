@@ -37,6 +37,23 @@ HWY_INLINE Floats minimum(Floats a, Floats b) {
   return hn::IfThenElse(hn::Eq(a, b), hn::Or(a, b), smaller);
 }
 
+// Of two zeros it gives either.
+HWY_INLINE Floats larger_or_nan(Floats a, Floats b) {
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+  return hn::Or(hn::Max(a, b), hn::VecFromMask(FloatTag(), hn::IsNaN(a)));
+#else
+  return maximum(a, b);
+#endif
+}
+
+// The highest power's coefficient comes first.
+template <typename... Rest>
+HWY_INLINE Floats polynomial(Floats x, float highest, Rest... rest) {
+  Floats sum = splat(highest);
+  ((sum = hn::MulAdd(sum, x, splat(rest))), ...);
+  return sum;
+}
+
 // NaN passes through.
 HWY_INLINE Floats clamp(Floats x, float lowest, float highest) {
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4

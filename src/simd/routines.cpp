@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "simd/layers.h"
 #include "simd/tables.h"
 
 namespace opwright::simd {
@@ -29,8 +30,10 @@ const std::vector<int64_t>& available_targets() {
   return *targets;
 }
 
+struct Tables : Routines, LayerKernels {};
+
 // Highway is asked once, here, so that no call pays for dispatch.
-void fill(Routines& table, int64_t target) {
+void fill(Tables& table, int64_t target) {
   hwy::GetChosenTarget().Update(target);
   add_gemm(table);
   add_elementwise(table);
@@ -40,21 +43,16 @@ void fill(Routines& table, int64_t target) {
   add_comparisons(table);
   add_reductions(table);
   add_streaming(table);
+  add_layer_products(table);
+  add_layer_windows(table);
+  add_activations(table);
   // Another library in the process may share Highway.
   hwy::GetChosenTarget().DeInit();
 }
 
-}  // namespace
-
-std::vector<std::string> supported_targets() {
-  std::vector<std::string> names;
-  for (const int64_t target : available_targets()) names.push_back(name_of(target));
-  return names;
-}
-
-const Routines& routines_for(const std::string& target) {
+const Tables& tables_for(const std::string& target) {
   static std::mutex mutex;
-  static auto* const tables = new std::map<std::string, Routines>;
+  static auto* const tables = new std::map<std::string, Tables>;
   const std::lock_guard lock(mutex);
   for (const int64_t candidate : available_targets()) {
     if (name_of(candidate) != target) continue;
@@ -66,13 +64,26 @@ const Routines& routines_for(const std::string& target) {
        fmt::format("{}", fmt::join(supported_targets(), ", ")));
 }
 
-const Routines& routines() {
-  static const Routines* const chosen = [] {
+const Tables& chosen_tables() {
+  static const Tables* const chosen = [] {
     const std::string target = text_setting("OPWRIGHT_SIMD").value_or(supported_targets().front());
     log(OW_LOG_INFO, "vector instructions run on {}", target);
-    return &routines_for(target);
+    return &tables_for(target);
   }();
   return *chosen;
 }
+
+}  // namespace
+
+std::vector<std::string> supported_targets() {
+  std::vector<std::string> names;
+  for (const int64_t target : available_targets()) names.push_back(name_of(target));
+  return names;
+}
+
+const Routines& routines_for(const std::string& target) { return tables_for(target); }
+const Routines& routines() { return chosen_tables(); }
+const LayerKernels& layer_kernels_for(const std::string& target) { return tables_for(target); }
+const LayerKernels& layer_kernels() { return chosen_tables(); }
 
 }  // namespace opwright::simd
