@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 
 import harness
-from workers import LARGE, MEGABYTE, TENFOLD, medians, start_worker
+from timing import MEGABYTE, medians
+from workers import LARGE, TENFOLD, start_worker
 
 Starter = Callable[[int], Callable[..., float]]
 

@@ -18,7 +18,7 @@ import numpy as np
 import onnxruntime
 import torch
 from onnx import TensorProto, helper
-from workers import MEGABYTE, medians, resident_bytes, seconds_per_call
+from timing import MEGABYTE, medians, resident_bytes, seconds_per_call
 
 import opwright as ow
 

@@ -14,7 +14,8 @@ from pathlib import Path
 
 import harness
 import torch
-from workers import LARGE, MEGABYTE, SMALL, TENFOLD, medians, start_worker
+from timing import MEGABYTE, medians
+from workers import LARGE, SMALL, TENFOLD, start_worker
 
 SCALING_CASE = "add + RMSNorm, half"
 

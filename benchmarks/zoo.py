@@ -46,7 +46,9 @@ def _classifier(name: str, **options: Any) -> Callable[[Path], None]:
 def _mobilenet(path: Path) -> None:
     import timm
 
-    _export(timm.create_model("mobilenetv2_100.ra_in1k", pretrained=True), image(), ["logits"], path)
+    _export(
+        timm.create_model("mobilenetv2_100.ra_in1k", pretrained=True), image(), ["logits"], path
+    )
 
 
 def _minilm(path: Path) -> None:

@@ -1,6 +1,6 @@
 # The layers, linked statically so that their insides can be reached.
 file(GLOB layer_tests CONFIGURE_DEPENDS isa/*.cpp base/*.cpp simd/*.cpp device/*.cpp aicore/*.cpp check/*.cpp
-     passes/*.cpp toolchain/*.cpp)
+     formats/*.cpp passes/*.cpp toolchain/*.cpp)
 add_executable(layer_tests ${layer_tests})
 target_link_libraries(layer_tests PRIVATE opwright_engine opwright_check opwright_toolchain)
 
@@ -13,6 +13,10 @@ target_link_libraries(compat_tests PRIVATE opwright_acl)
 file(GLOB engine_tests CONFIGURE_DEPENDS engine/*.cpp)
 add_executable(engine_tests ${engine_tests})
 target_link_libraries(engine_tests PRIVATE opwright)
+
+set_source_files_properties(
+  formats/fuzz_test.cpp engine/model_test.cpp
+  PROPERTIES COMPILE_DEFINITIONS OPWRIGHT_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/fixtures")
 
 foreach(tests layer_tests compat_tests engine_tests)
   target_link_libraries(${tests} PRIVATE GTest::gmock GTest::gtest_main)

@@ -31,7 +31,9 @@ def prepare(model: onnx.ModelProto, device: str = "CPU", **options: Any) -> Repr
     """The options that `opwright.load` knows go to it."""
     if not supports_device(device):
         raise UnsupportedError(f"opwright runs models on the CPU, not on {device}")
-    known = {key: options[key] for key in options.keys() & {"threads", "ops", "precision", "shapes"}}
+    known = {
+        key: options[key] for key in options.keys() & {"threads", "ops", "precision", "shapes"}
+    }
     return Representation(load(model.SerializeToString(), **known))
 
 
@@ -43,7 +45,9 @@ def is_compatible(model: onnx.ModelProto, device: str = "CPU", **options: Any) -
     return True
 
 
-def run_model(model: onnx.ModelProto, inputs: Any, device: str = "CPU", **options: Any) -> tuple[Any, ...]:
+def run_model(
+    model: onnx.ModelProto, inputs: Any, device: str = "CPU", **options: Any
+) -> tuple[Any, ...]:
     return prepare(model, device, **options).run(inputs)
 
 

@@ -14,7 +14,7 @@ using Prepare = Kernel (*)(const KernelRequest&);
 Prepare fast_form_of(const ir::OpDef& op) {
   static const auto* const kByName = new std::map<std::string, Prepare>{
       {"MatMul", prepare_product},   {"ConvNhwc", prepare_convolution}, {"Linear", prepare_linear}, {"PoolNhwc", prepare_pool},
- {"Attention", prepare_attention}, {"PackWeights", prepare_packing}, {"Transpose", prepare_transpose}, {"Resize", prepare_resize},
+ {"Attention", prepare_attention}, {"PackWeights", prepare_packing}, {"Transpose", prepare_transpose}, {"LogSoftmax", prepare_log_softmax}, {"Resize", prepare_resize},
       {"Softmax", prepare_softmax},  {"LayerNorm", prepare_layer_norm},
       {"RmsNorm", prepare_rms_norm}, {"ReduceSum", prepare_sum},
       {"ReduceMean", prepare_mean}};

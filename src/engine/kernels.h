@@ -64,6 +64,7 @@ Kernel prepare_packing(const KernelRequest& request);
 Kernel prepare_transpose(const KernelRequest& request);
 Kernel prepare_resize(const KernelRequest& request);
 Kernel prepare_softmax(const KernelRequest& request);
+Kernel prepare_log_softmax(const KernelRequest& request);
 Kernel prepare_layer_norm(const KernelRequest& request);
 Kernel prepare_rms_norm(const KernelRequest& request);
 Kernel prepare_sum(const KernelRequest& request);

@@ -105,6 +105,20 @@ Kernel prepare_softmax(const KernelRequest& request) {
   return by_rows(request, shape.length, 4, one);
 }
 
+Kernel prepare_log_softmax(const KernelRequest& request) {
+  const ops::AroundAxis shape(request.given[0], request.given.integer(0));
+  if (shape.inner != 1) return {};
+  const auto one = [length = shape.length, &routines = simd::routines(), &row_passes = passes()](void* const* data, size_t row) {
+    const float* x = row_in(data[0], row, length);
+    float* y = row_in(data[1], row, length);
+    const float largest = routines.total[OW_MAXIMUM][OW_FLOAT32](x, length);
+    row_passes.exponentiate(y, x, length, largest);
+    y[std::min(routines.find[OW_FLOAT32](x, length, largest), length - 1)] -= 1;
+    row_passes.transform(y, x, length, {.center = largest, .bias = -std::log1p(row_passes.sum(y, length))});
+  };
+  return by_rows(request, shape.length, 5, one);
+}
+
 Kernel prepare_layer_norm(const KernelRequest& request) { return prepare_norm(request, true); }
 Kernel prepare_rms_norm(const KernelRequest& request) { return prepare_norm(request, false); }
 Kernel prepare_sum(const KernelRequest& request) { return prepare_total(request, false); }

@@ -26,11 +26,6 @@ Outputs shrink(const Call& call) {
   return cast(where(x < -limit, x + bias, where(limit < x, x - bias, 0)), call[0].dtype());
 }
 
-Value softmax(const Value& x, int64_t axis) {
-  // Only the last axis has a fast kernel.
-  return move_axis(op("Softmax", {move_axis(x, axis, -1)}), -1, axis);
-}
-
 Value hardmax(const Value& x, int64_t axis) {
   if (ir::count_of(x.dims()) == 0) return x;
   const Value best = unsqueeze(op("ArgMax", {x}, {{"axis", axis}}), {axis});
@@ -38,12 +33,12 @@ Value hardmax(const Value& x, int64_t axis) {
 }
 
 // Before opset 13, all axes from the given one on count as one.
-template <Value (*kFunction)(const Value&, int64_t)>
 Outputs along_axis(const Call& call) {
   const Value x = call[0];
+  const auto apply = [&](const Value& rows, int64_t axis) { return call.node.op == "Hardmax" ? hardmax(rows, axis) : softmax(call.node.op, rows, axis); };
   const int64_t axis = x.axis(call.whole("axis", call.opset < 13 ? 1 : -1));
-  if (call.opset >= 13 || axis + 1 == x.rank()) return kFunction(x, axis);
-  return reshape(kFunction(reshape(x, {count_of(x, 0, axis), count_of(x, axis, x.rank())}), 1), shape_of(x));
+  if (call.opset >= 13 || axis + 1 == x.rank()) return apply(x, axis);
+  return reshape(apply(reshape(x, {count_of(x, 0, axis), count_of(x, axis, x.rank())}), 1), shape_of(x));
 }
 
 }  // namespace
@@ -66,9 +61,9 @@ Translations activation_translations() {
       {"Softsign", "", [](const Call& call) -> Outputs { return call[0] / (op("Abs", {call[0]}) + 1); }},
       {"Mish", "", [](const Call& call) -> Outputs { return call[0] * op("Tanh", {op("Softplus", {call[0]})}); }},
       {"Shrink", "bias lambd", shrink},
-      {"Softmax", "axis", along_axis<softmax>},
-      {"LogSoftmax", "axis", along_axis<log_softmax>},
-      {"Hardmax", "axis", along_axis<hardmax>}};
+      {"Softmax", "axis", along_axis},
+      {"LogSoftmax", "axis", along_axis},
+      {"Hardmax", "axis", along_axis}};
 }
 
 }  // namespace opwright::onnx

@@ -168,10 +168,9 @@ Value reduce(std::string_view name, const Value& x, const Dims& axes, bool keeps
   return axes.empty() ? x : op(name, {x}, {{"axes", axes}, {"keepdims", keeps_dims}});
 }
 
-Value log_softmax(const Value& x, int64_t axis) {
-  if (ir::count_of(x.dims()) == 0) return x;
-  const Value shifted = x - reduce("ReduceMax", x, {axis});
-  return shifted - op("Log", {reduce("ReduceSum", op("Exp", {shifted}), {axis})});
+Value softmax(std::string_view name, const Value& x, int64_t axis) {
+  // Only the last axis has a fast kernel.
+  return move_axis(op(name, {move_axis(x, axis, -1)}), -1, axis);
 }
 
 Dims axes_between(int64_t first, int64_t end) {

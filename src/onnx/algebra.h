@@ -85,7 +85,8 @@ Value repeat(const Value& x, int64_t axis, int64_t times);
 Value indices_to(const Value& end);
 Value reduce(std::string_view name, const Value& x, const Dims& axes, bool keeps_dims = true);
 
-Value log_softmax(const Value& x, int64_t axis);
+// Softmax or LogSoftmax.
+Value softmax(std::string_view name, const Value& x, int64_t axis);
 
 Dims axes_between(int64_t first, int64_t end);
 // A constant whose elements are `element(index)`. Throws if it would be absurdly large.

@@ -88,14 +88,14 @@ Outputs deformed_convolution(const Call& call) {
   const int64_t count = ir::count_of(places);
   const int64_t taps = window[0].taps * window[1].taps;
   const Value sets = size_of(x, 0) * x.list({call.whole("offset_group", 1)});
-  const Value regular = table(x, {x.dtype(), {taps, 2, count}}, [&](int64_t index) {
+  const Value regular = table(x, {OW_DTYPE_FLOAT64, {taps, 2, count}}, [&](int64_t index) {
     const int64_t i = index / count % 2;
     const int64_t tap = i == 0 ? index / count / 2 / window[1].taps : index / count / 2 % window[1].taps;
     const int64_t place = i == 0 ? index % count / places[1] : index % places[1];
     return static_cast<double>(place * window[i].stride + tap * window[i].dilation - window[i].before);
   });
-  const Value positions = move_axis(reshape(call[2], {sets, taps, 2, count}) + regular, 2, 3);
-  const Value grid = flip((positions * 2 + 1) / cast(x.list(sizes), x.dtype()) - 1, 3);
+  const Value positions = move_axis(reshape(cast(call[2], OW_DTYPE_FLOAT64), {sets, taps, 2, count}) + regular, 2, 3);
+  const Value grid = flip((positions * 2 + 1) / cast(x.list(sizes), OW_DTYPE_FLOAT64) - 1, 3);
   Value samples = op("GridSample", {reshape(x, {sets, -1, sizes[0], sizes[1]}), grid}, {{"mode", "linear"}, {"outside", "zeros"}});
   if (call.has(4)) samples = samples * reshape(call[4], {sets, 1, taps, count});
   const int64_t groups = call.whole("group", 1);

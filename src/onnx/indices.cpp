@@ -22,7 +22,8 @@ Value scatter(const Call& call, std::string_view name, ir::Settings settings) {
   if (reduction != "mean") return op(name, call.tensors(), settings);
   const auto ones_like = [](const Value& x) { return expand(widened(x).like(1), shape_of(x)); };
   const Value sums = op(name, {widened(call[0]), call[1], widened(call[2])}, settings);
-  return cast(sums / op(name, {ones_like(call[0]), call[1], ones_like(call[2])}, settings), call[0].dtype());
+  const Value means = sums / op(name, {ones_like(call[0]), call[1], ones_like(call[2])}, settings);
+  return cast(is_real(call[0]) ? means : op("Floor", {means}), call[0].dtype());
 }
 
 Outputs scatter_elements(const Call& call) { return scatter(call, "ScatterElements", {{"axis", call.whole("axis", 0)}}); }

@@ -29,10 +29,10 @@ Value pool(std::string_view name, Value x, const Window& window) {
   // One axis at a time.
   for (int64_t axis = 2; axis < x.rank(); ++axis) {
     const Value lines = reshape(x, {count_of(x, 0, axis), 1, size_of(x, axis), count_of(x, axis + 1, x.rank())});
-    const Value pooled = flat(move_axis(lines, 3, 1), {window[axis - 2], {1, 1, 1, 0, 0}});
+    const Value pooled = flat(transpose(lines, {0, 3, 2, 1}), {window[axis - 2], {1, 1, 1, 0, 0}});
     Sizes sizes = sizes_of(x, 0, x.rank());
     sizes[axis] = size_of(pooled, 2);
-    x = reshape(move_axis(pooled, 1, 3), sizes);
+    x = reshape(transpose(pooled, {0, 3, 2, 1}), sizes);
   }
   return x;
 }
@@ -51,7 +51,14 @@ Value average_with_zeros(Value x, Window window, const Window& counted) {
 Outputs average_pool(const Call& call) {
   const Window given = window_over(call, call[0], call.wholes("kernel_shape"));
   const Window window = rounded_up(call, call[0], given);
-  return call.flag("count_include_pad") ? average_with_zeros(call[0], window, given) : pool("AveragePool", call[0], window);
+  if (!call.flag("count_include_pad")) return pool("AveragePool", call[0], window);
+  // What ceil_mode adds does not count in PyTorch and ONNX Runtime, and does in ONNX's reference.
+  // Models without dilations come from PyTorch. For the others nothing says which is meant.
+  for (size_t i = 0; i < window.size(); ++i) {
+    if (window[i].behind > given[i].behind && window[i].dilation > 1)
+      fail(OW_UNSUPPORTED, "ceil_mode with count_include_pad and dilations is not supported, since runtimes disagree on it");
+  }
+  return average_with_zeros(call[0], window, given);
 }
 
 Value power_norm(const Call& call, const std::function<Value(const Value&)>& sum) {
@@ -98,10 +105,9 @@ Outputs max_unpool(const Call& call) {
   Sizes sizes = sizes_of(x, 0, 2);
   for (int64_t axis = 2; const WindowAxis& each : window_over(call, x, call.wholes("kernel_shape")))
     sizes.emplace_back((size_of(x, axis++) - 1) * x.list({each.stride}) + x.list({each.taps - each.before - each.behind}));
-  const Value shape = shape_from(x, sizes);
+  const Value shape = call.has(2) ? call[2] : shape_from(x, sizes);
   const Value zeros = filled(x.like(0), {reduce("ReduceProduct", shape, {0})});
-  Value y = reshape(op("Scatter", {zeros, reshape(call[1], Sizes{-1}), reshape(x, Sizes{-1})}), shape);
-  return call.has(2) ? op("Pad", {y, pad(call[2] - shape, 0, x.rank(), 0), x.like(0)}) : y;
+  return reshape(op("Scatter", {zeros, reshape(call[1], Sizes{-1}), reshape(x, Sizes{-1})}), shape);
 }
 
 Value over_planes(std::string_view name, const Value& x) { return reduce(name, x, axes_between(2, x.rank())); }
@@ -110,7 +116,7 @@ Value over_planes(std::string_view name, const Value& x) { return reduce(name, x
 
 Translations pool_translations() {
   return {{"MaxPool", "auto_pad ceil_mode dilations kernel_shape pads storage_order strides", max_pool},
-          {"AveragePool", "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides", average_pool},
+          {"AveragePool", "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides", average_pool, "not ceil_mode, count_include_pad and dilations together"},
           {"LpPool", "auto_pad ceil_mode dilations kernel_shape p pads strides", power_pool},
           {"MaxUnpool", "kernel_shape pads strides", max_unpool},
           {"GlobalMaxPool", "", [](const Call& call) -> Outputs { return over_planes("ReduceMax", call[0]); }},

@@ -46,7 +46,7 @@ Outputs quantise_to_fit(const Call& call) {
   const Value x = call[0];
   const Value lowest = minimum(op("ReduceMin", {x}), 0);
   const Value range = maximum(op("ReduceMax", {x}), 0) - lowest;
-  const Value scale = where(equal(range, 0), 1, range) / 255;
+  const Value scale = where(equal(range, 0), 1, range / 255);
   const Value zero = rounded(0 - lowest / scale, {}, OW_DTYPE_UINT8);
   return {rounded(x / scale, zero, OW_DTYPE_UINT8), scale, zero};
 }

@@ -62,7 +62,7 @@ Value likelihood_loss(const Call& call, const Value& logarithms) {
 }
 
 Outputs cross_entropy(const Call& call) {
-  const Value logarithms = log_softmax(call[0], 1);
+  const Value logarithms = softmax("LogSoftmax", call[0], 1);
   return {likelihood_loss(call, logarithms), logarithms};
 }
 

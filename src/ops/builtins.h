@@ -30,6 +30,7 @@ void add_control(ir::Registry& registry);
 void add_rare_elementwise(ir::Registry& registry);
 void add_rare_reductions(ir::Registry& registry);
 void add_rare_shapes(ir::Registry& registry);
+void add_rare_normalisations(ir::Registry& registry);
 void add_loop(ir::Registry& registry);
 void add_coordinates(ir::Registry& registry);
 void add_padding(ir::Registry& registry);

@@ -42,6 +42,24 @@ Definition softmax() {
           .reference = reference};
 }
 
+// The largest term is left out of the sum, so that a result near zero keeps its digits.
+Definition log_softmax() {
+  Definition definition = softmax();
+  definition.name = "LogSoftmax";
+  definition.reference = [](const Arguments& given) {
+    const AroundAxis x(given[0], given.integer(0));
+    x.for_each_line([&](size_t before, size_t behind) {
+      const auto at = [&](size_t i) { return real_at(given[0], x.at(before, i, behind)); };
+      size_t best = 0;
+      double others = 0;
+      for (size_t i = 1; i < x.length; ++i) best = at(i) > at(best) ? i : best;
+      for (size_t i = 0; i < x.length; ++i) others += std::exp(at(i) - at(best)) - (i == best ? 1 : 0);
+      for (size_t i = 0; i < x.length; ++i) store(given.output(), x.at(before, i, behind), at(i) - at(best) - std::log1p(others));
+    });
+  };
+  return definition;
+}
+
 // Over the last axis.
 Definition row_norm(const char* name, bool centers) {
   const auto reference = [centers](const Arguments& given) {
@@ -99,5 +117,7 @@ void add_normalisations(ir::Registry& registry) {
   define(registry, row_norm("RmsNorm", false));
   define(registry, batch_norm());
 }
+
+void add_rare_normalisations(ir::Registry& registry) { define(registry, log_softmax()); }
 
 }  // namespace opwright::ops

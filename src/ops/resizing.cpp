@@ -29,23 +29,22 @@ struct Method {
 // Where a place of the output lies in the input.
 double position_of(const Arguments& given, size_t mapping, double place, double size, double resized) {
   const double scale = real_at(given[2], 0);
-  const double exact = size * scale;  // the size before it is made whole
   const double start = real_at(given[2], 1);
   const double end = real_at(given[2], 2);
   const double centred = (place + 0.5) / scale - 0.5;
   switch (mapping) {
     case kSymmetric:
-      return size / 2 * (1 - resized / exact) + centred;
+      return size / 2 * (1 - resized / (size * scale)) + centred;
     case kPytorch:
       return resized > 1 ? centred : 0;
     case kCorners:
-      return resized > 1 ? place * (size - 1) / (exact - 1) : 0;
+      return resized > 1 ? place * (size - 1) / (resized - 1) : 0;
     case kAsymmetric:
       return place / scale;
     case kHalfPixelForNearest:
       return (place + 0.5) / scale;
     case kCrop:
-      return (size - 1) * (resized > 1 ? start + place * (end - start) / (exact - 1) : (start + end) / 2);
+      return (size - 1) * (resized > 1 ? start + place * (end - start) / (resized - 1) : (start + end) / 2);
     default:
       return centred;
   }

@@ -79,7 +79,7 @@ Definition grid_sample() {
         !agree(dims_of(grid).back(), x.rank - 2))
       refuse("the grid {} does not suit {}", describe(grid), describe(x));
     Type type = given.type(0);
-    std::copy_n(grid.dims + 1, x.rank - 2, type.dims.begin() + 2);
+    for (size_t axis = 2; axis < type.dims.size(); ++axis) type.dims[axis] = grid.dims[axis - 1];
     return {type};
   };
   const auto reference = [](const Arguments& given) {

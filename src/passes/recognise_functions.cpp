@@ -139,7 +139,21 @@ Result norm_with(Rewriter& graph, ValueId normal, ValueId vector, size_t port) {
   return graph.emit(node->op->name, ports, settings_of(*node));
 }
 
+// shifted - log(sum(exp(shifted))), where shifted is x - max(x). The shift changes nothing.
+Result log_softmax(Rewriter& graph, const Node& node) {
+  const Node* log = graph.source(node.inputs[1], "Log");
+  const Node* sum = log != nullptr ? graph.source(log->inputs[0], "ReduceSum") : nullptr;
+  const Node* exp = sum != nullptr ? graph.source(sum->inputs[0], "Exp") : nullptr;
+  if (exp == nullptr || exp->inputs[0] != node.inputs[0] || wholes_of(*sum, "keepdims")[0] == 0 || wholes_of(*sum, "axes").size() != 1)
+    return {};
+  const Node* shift = graph.source(node.inputs[0], "Sub");
+  const Node* largest = shift != nullptr ? graph.source(shift->inputs[1], "ReduceMax") : nullptr;
+  const bool is_shifted = largest != nullptr && largest->inputs[0] == shift->inputs[0] && largest->attributes == sum->attributes;
+  return graph.emit("LogSoftmax", {{is_shifted ? shift->inputs[0] : node.inputs[0]}}, {{"axis", wholes_of(*sum, "axes")[0]}});
+}
+
 Result recognised(Rewriter& graph, const Node& node) {
+  if (is(node, "Sub")) return log_softmax(graph, node);
   if (!graph.is_float(node.outputs[0])) return {};
   if (is(node, "Add")) return either_way(node, [&](ValueId a, ValueId b) { return norm_with(graph, a, b, 2); });
   if (is(node, "Div"))

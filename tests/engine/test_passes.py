@@ -20,7 +20,7 @@ def test_constants_fold_duplicates_merge_and_dead_code_goes():
         weights = ops.transpose(x.builder.constant(X)) * 2
         return ops.softmax(x @ weights) * ops.softmax(x @ weights)
 
-    assert ops_in(session_of(graph_of(model, X)), X) == ["MatMul", "Softmax", "Mul"]
+    assert ops_in(session_of(graph_of(model, X)), X) == ["Linear", "Softmax", "Mul"]
 
 
 def test_elementwise_tree_is_one_node_without_an_arena():
@@ -137,10 +137,10 @@ def test_pattern_with_a_shape_and_a_rounded_number_matches_other_types():
 def test_pattern_matches_constants_and_attributes_by_value():
     session = ow.Session()
     session.add_pass(
-        "once", graph_of(lambda x: ops.softmax(x * 1, 0), X), lambda x: ops.softmax(x, 0)
+        "once", graph_of(lambda x: ops.softmax(x * 3, 0), X), lambda x: ops.softmax(x, 0)
     )
     model = graph_of(
-        lambda x: [ops.softmax(x * n, axis) for n, axis in ((1, 0), (2, 0), (1, 1))], X
+        lambda x: [ops.softmax(x * n, axis) for n, axis in ((3, 0), (2, 0), (3, 1))], X
     )
     session.add_graph(0, model)
     assert str(session.compiled_graph(0)).count("Softmax(%x0,") == 1
@@ -170,7 +170,7 @@ def test_each_stage_is_dumped_as_onnx(tmp_path, monkeypatch):
     session_of(b.build([ops.reduce_sum(ops.layer_norm(ops.relu(x * 2)) @ X.T, [0], True)]))
     paths = sorted((tmp_path / "new").glob("ge_onnx_*.pbtxt"))
     first, *_, last = (onnx.load(path, "textproto") for path in paths)
-    assert len(paths) == 6
+    assert len(paths) == 12
     assert [node.op_type for node in first.graph.node][:2] == ["Mul", "Relu"]
     assert [node.op_type for node in last.graph.node[0].attribute[0].g.node] == ["Mul", "Relu"]
     assert last.graph.input[0].name == 'é"\\'
