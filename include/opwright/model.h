@@ -31,7 +31,8 @@ typedef struct ow_model_options {
 // `options` may be null.
 OW_API ow_status ow_model_load(const char* path, const ow_model_options* options, ow_model** model);
 // Copies the bytes.
-OW_API ow_status ow_model_load_bytes(const void* bytes, size_t count, const ow_model_options* options, ow_model** model);
+OW_API ow_status ow_model_load_bytes(const void* bytes, size_t count,
+                                     const ow_model_options* options, ow_model** model);
 // Outputs outlive it.
 OW_API void ow_model_destroy(ow_model* model);
 
@@ -53,9 +54,11 @@ OW_API const ow_model_port* ow_model_output(const ow_model* model, size_t index)
 
 // Blocks. `outputs` gets a new array for each. `into` is null, or has a tensor for each output:
 // where that has data, it is the caller's dense memory, and the output is written there.
-OW_API ow_status ow_model_run(const ow_model* model, const ow_array* const* inputs, size_t count, const ow_tensor* into, ow_array** outputs);
+OW_API ow_status ow_model_run(const ow_model* model, const ow_array* const* inputs, size_t count,
+                              const ow_tensor* into, ow_array** outputs);
 // As ow_session_profile.
-OW_API ow_status ow_model_profile(const ow_model* model, const ow_array* const* inputs, size_t count, const char** table, const char** trace);
+OW_API ow_status ow_model_profile(const ow_model* model, const ow_array* const* inputs,
+                                  size_t count, const char** table, const char** trace);
 // The graph as it was compiled, which the caller destroys.
 OW_API ow_status ow_model_graph(const ow_model* model, ow_graph** graph);
 // As .owm. The path has either the whole new file or what it had before.
@@ -63,6 +66,7 @@ OW_API ow_status ow_model_save(const ow_model* model, const char* path);
 
 // For people: its inputs, outputs, operators and memory. Where it is not supported, the text says
 // what is lacking, and `is_supported` gets zero.
-OW_API ow_status ow_model_inspect(const char* path, const ow_model_options* options, const char** text, int* is_supported);
+OW_API ow_status ow_model_inspect(const char* path, const ow_model_options* options,
+                                  const char** text, int* is_supported);
 // A table of ONNX's operators that are supported, in Markdown.
 OW_API const char* ow_onnx_operators(void);

@@ -17,11 +17,13 @@ using ow::Model;
 
 // Names in a file need not be UTF-8.
 nb::object text_of(std::string_view bytes) {
-  return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "surrogateescape"));
+  return nb::steal(
+      PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "surrogateescape"));
 }
 
 std::string name_of(nb::handle key) {
-  if (!nb::isinstance<nb::str>(key)) raise("InvalidArgumentError", std::string("a name is a string, not ") + nb::repr(key).c_str());
+  if (!nb::isinstance<nb::str>(key))
+    raise("InvalidArgumentError", std::string("a name is a string, not ") + nb::repr(key).c_str());
   PyObject* const encoded = PyUnicode_AsEncodedString(key.ptr(), "utf-8", "surrogateescape");
   if (encoded == nullptr) throw nb::python_error();
   return nb::steal<nb::bytes>(encoded).c_str();
@@ -32,8 +34,10 @@ nb::list describe_ports(const Model::Ports& ports) {
   nb::list all;
   for (const ow_model_port& port : ports) {
     nb::list sizes;
-    for (int32_t axis = 0; axis < port.rank; ++axis) sizes.append(nb::make_tuple(port.dims[axis], text_of(port.size_names[axis])));
-    all.append(nb::make_tuple(text_of(port.name), ow_dtype_name(port.dtype), port.rank < 0 ? nb::none() : nb::object(sizes)));
+    for (int32_t axis = 0; axis < port.rank; ++axis)
+      sizes.append(nb::make_tuple(port.dims[axis], text_of(port.size_names[axis])));
+    all.append(nb::make_tuple(text_of(port.name), ow_dtype_name(port.dtype),
+                              port.rank < 0 ? nb::none() : nb::object(sizes)));
   }
   return all;
 }
@@ -55,17 +59,25 @@ std::vector<ow::Tensor> run(const Model& model, const nb::dict& inputs, const nb
     try {
       owned[name_of(key)] = views.emplace_back(array).tensor();
     } catch (const std::invalid_argument& error) {
-      raise("InvalidArgumentError", "the output " + name_of(key) + " takes a NumPy or DLPack array on the CPU, not " + error.what());
+      raise("InvalidArgumentError", "the output " + name_of(key) +
+                                        " takes a NumPy or DLPack array on the CPU, not " +
+                                        error.what());
     }
   }
   return without_gil([&] { return model.run_in_order(ordered, owned); });
 }
 
-Model load(const nb::bytes& source, bool is_path, int threads, bool is_bfloat16, const std::vector<nb::bytes>& libraries,
+Model load(const nb::bytes& source, bool is_path, int threads, bool is_bfloat16,
+           const std::vector<nb::bytes>& libraries,
            const std::map<std::string, ow::Shape>& shapes) {
-  const ow::ModelOptions options = {threads, is_bfloat16 ? OW_PRECISION_BFLOAT16 : OW_PRECISION_FLOAT32, paths_of(libraries), shapes};
+  const ow::ModelOptions options = {threads,
+                                    is_bfloat16 ? OW_PRECISION_BFLOAT16 : OW_PRECISION_FLOAT32,
+                                    paths_of(libraries), shapes};
   const std::string_view bytes(source.c_str(), source.size());
-  return without_gil([&] { return is_path ? Model(std::string(bytes), options) : Model(bytes.data(), bytes.size(), options); });
+  return without_gil([&] {
+    return is_path ? Model(std::string(bytes), options)
+                   : Model(bytes.data(), bytes.size(), options);
+  });
 }
 
 }  // namespace

@@ -20,12 +20,15 @@ class Ports {
     for (const ModelPort& port : all) {
       std::vector<const char*>& names = size_names_.emplace_back();
       for (const std::string& name : port.size_names) names.push_back(name.c_str());
-      ports_.push_back({port.name.c_str(), descriptions_.emplace_back(describe(port)).c_str(), port.type.dtype,
-                        port.has_rank ? static_cast<int32_t>(names.size()) : -1, port.type.dims.data(), names.data()});
+      ports_.push_back({port.name.c_str(), descriptions_.emplace_back(describe(port)).c_str(),
+                        port.type.dtype, port.has_rank ? static_cast<int32_t>(names.size()) : -1,
+                        port.type.dims.data(), names.data()});
     }
   }
 
-  const ow_model_port* at(size_t index) const { return index < ports_.size() ? &ports_[index] : nullptr; }
+  const ow_model_port* at(size_t index) const {
+    return index < ports_.size() ? &ports_[index] : nullptr;
+  }
 
  private:
   std::deque<std::string> descriptions_;
@@ -35,9 +38,12 @@ class Ports {
 
 engine::ModelOptions options_of(const ow_model_options* given) {
   if (given == nullptr) return {};
-  if (given->size < sizeof *given) fail(OW_INVALID_ARGUMENT, "the options' size must be that of their structure");
-  if (given->precision != OW_PRECISION_FLOAT32 && given->precision != OW_PRECISION_BFLOAT16) fail(OW_INVALID_ARGUMENT, "the precision is not known");
-  engine::ModelOptions options = {given->threads, static_cast<opwright::passes::Precision>(given->precision)};
+  if (given->size < sizeof *given)
+    fail(OW_INVALID_ARGUMENT, "the options' size must be that of their structure");
+  if (given->precision != OW_PRECISION_FLOAT32 && given->precision != OW_PRECISION_BFLOAT16)
+    fail(OW_INVALID_ARGUMENT, "the precision is not known");
+  engine::ModelOptions options = {given->threads,
+                                  static_cast<opwright::passes::Precision>(given->precision)};
   for (size_t i = 0; given->library != nullptr && i < given->library->operators.size(); ++i)
     options.users.add(for_graphs(*given->library->operators[i].op));
   for (const ow_named_shape& shape : std::span(given->shapes, given->shape_count))
@@ -54,8 +60,10 @@ std::vector<ir::Array> arrays_of(const ow_array* const* inputs, size_t count) {
 ir::Array callers_array(const ow_tensor& tensor, const ModelPort& output) {
   if (tensor.data == nullptr) return {};
   ir::Array array = {ir::Type::of(tensor), {std::shared_ptr<void>(), tensor.data}};
-  if (!opwright::is_dense(tensor) || !array.is_aligned() || (tensor.flags & OW_TENSOR_READ_ONLY) != 0)
-    fail(OW_INVALID_ARGUMENT, "the array for the output {} must be dense, aligned and writable", output.name);
+  if (!opwright::is_dense(tensor) || !array.is_aligned() ||
+      (tensor.flags & OW_TENSOR_READ_ONLY) != 0)
+    fail(OW_INVALID_ARGUMENT, "the array for the output {} must be dense, aligned and writable",
+         output.name);
   return array;
 }
 
@@ -77,10 +85,12 @@ ow_status ow_model_load(const char* path, const ow_model_options* options, ow_mo
   });
 }
 
-ow_status ow_model_load_bytes(const void* bytes, size_t count, const ow_model_options* options, ow_model** model) {
+ow_status ow_model_load_bytes(const void* bytes, size_t count, const ow_model_options* options,
+                              ow_model** model) {
   return releasing([&] {
     ow_model*& result = required(model);
-    result = new ow_model(Bytes::copy_of({&required(static_cast<const char*>(bytes)), count}), "", options);
+    result = new ow_model(Bytes::copy_of({&required(static_cast<const char*>(bytes)), count}), "",
+                          options);
   });
 }
 
@@ -90,20 +100,28 @@ void ow_model_destroy(ow_model* model) {
 
 size_t ow_model_input_count(const ow_model* model) { return model->model.inputs().size(); }
 size_t ow_model_output_count(const ow_model* model) { return model->model.outputs().size(); }
-const ow_model_port* ow_model_input(const ow_model* model, size_t index) { return model->inputs.at(index); }
-const ow_model_port* ow_model_output(const ow_model* model, size_t index) { return model->outputs.at(index); }
+const ow_model_port* ow_model_input(const ow_model* model, size_t index) {
+  return model->inputs.at(index);
+}
+const ow_model_port* ow_model_output(const ow_model* model, size_t index) {
+  return model->outputs.at(index);
+}
 
-ow_status ow_model_run(const ow_model* model, const ow_array* const* inputs, size_t count, const ow_tensor* into, ow_array** outputs) {
+ow_status ow_model_run(const ow_model* model, const ow_array* const* inputs, size_t count,
+                       const ow_tensor* into, ow_array** outputs) {
   return releasing([&] {
     const engine::Model& loaded = required(model).model;
     required(outputs);
     std::vector<ir::Array> owned;
-    for (size_t i = 0; into != nullptr && i < loaded.outputs().size(); ++i) owned.push_back(callers_array(into[i], loaded.outputs()[i]));
-    for (ir::Array& output : loaded.run(arrays_of(inputs, count), owned)) *outputs++ = new ow_array{{std::move(output)}};
+    for (size_t i = 0; into != nullptr && i < loaded.outputs().size(); ++i)
+      owned.push_back(callers_array(into[i], loaded.outputs()[i]));
+    for (ir::Array& output : loaded.run(arrays_of(inputs, count), owned))
+      *outputs++ = new ow_array{{std::move(output)}};
   });
 }
 
-ow_status ow_model_profile(const ow_model* model, const ow_array* const* inputs, size_t count, const char** table, const char** trace) {
+ow_status ow_model_profile(const ow_model* model, const ow_array* const* inputs, size_t count,
+                           const char** table, const char** trace) {
   return opwright::api::guarded([&] {
     engine::Profile profile;
     required(model).model.run(arrays_of(inputs, count), {}, &profile);
@@ -123,12 +141,16 @@ ow_status ow_model_save(const ow_model* model, const char* path) {
   return releasing([&] { required(model).model.save(&required(path)); });
 }
 
-ow_status ow_model_inspect(const char* path, const ow_model_options* options, const char** text, int* is_supported) {
+ow_status ow_model_inspect(const char* path, const ow_model_options* options, const char** text,
+                           int* is_supported) {
   return releasing([&] {
     bool loads = false;
-    required(text) = opwright::api::keep_text(inspect(Bytes::of_file(&required(path)), path, options_of(options), loads));
+    required(text) = opwright::api::keep_text(
+        inspect(Bytes::of_file(&required(path)), path, options_of(options), loads));
     required(is_supported) = loads ? 1 : 0;
   });
 }
 
-const char* ow_onnx_operators(void) { return opwright::api::keep_text(opwright::onnx::describe_translations()); }
+const char* ow_onnx_operators(void) {
+  return opwright::api::keep_text(opwright::onnx::describe_translations());
+}

@@ -75,7 +75,8 @@ std::shared_ptr<const ir::Graph> replace_with(const ow_pattern_pass& pass,
 
 }  // namespace
 
-void opwright::api::hand_over(const engine::Profile& profile, const char** table, const char** trace) {
+void opwright::api::hand_over(const engine::Profile& profile, const char** table,
+                              const char** trace) {
   const std::string text = profile.table();
   required(table) = keep_text(text + '\0' + profile.json());
   required(trace) = *table + text.size() + 1;

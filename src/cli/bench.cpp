@@ -13,7 +13,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-double milliseconds_since(Clock::time_point start) { return std::chrono::duration<double, std::milli>(Clock::now() - start).count(); }
+double milliseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
 
 }  // namespace
 
@@ -26,7 +28,8 @@ int bench(const ModelRequest& request) {
   const double load = milliseconds_since(start);
   const ow::Model::Tensors named = sample_inputs(request, model);
   const std::vector<ow::Tensor> inputs = model.in_order(named);
-  for (const auto& [name, tensor] : named) fmt::print("input {}: {}\n", name, describe(tensor.view()));
+  for (const auto& [name, tensor] : named)
+    fmt::print("input {}: {}\n", name, describe(tensor.view()));
   const auto time_run = [&] {
     const Clock::time_point before = Clock::now();
     model.run_in_order(inputs);
@@ -35,12 +38,15 @@ int bench(const ModelRequest& request) {
   fmt::print("load: {:.1f} ms\nfirst run: {:.3f} ms\n", load, time_run());
   std::vector<double> times;
   start = Clock::now();
-  while (request.runs > 0 ? std::ssize(times) < request.runs
-                          : times.size() < kFewestRuns || (times.size() < kMostRuns && milliseconds_since(start) < kUsualMilliseconds))
+  while (request.runs > 0
+             ? std::ssize(times) < request.runs
+             : times.size() < kFewestRuns ||
+                   (times.size() < kMostRuns && milliseconds_since(start) < kUsualMilliseconds))
     times.push_back(time_run());
   std::ranges::sort(times);
-  fmt::print("median: {:.3f} ms (least {:.3f}, nine in ten within {:.3f}; {})\n{}", times[times.size() / 2], times[0],
-             times[times.size() * 9 / 10], counted(times.size(), "run"), describe_error(request, model));
+  fmt::print("median: {:.3f} ms (least {:.3f}, nine in ten within {:.3f}; {})\n{}",
+             times[times.size() / 2], times[0], times[times.size() * 9 / 10],
+             counted(times.size(), "run"), describe_error(request, model));
   if (request.wants_profile) fmt::print("\n{}", model.profile(named).table);
   return kSuccess;
 }

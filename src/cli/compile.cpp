@@ -13,7 +13,10 @@ int compile(const ModelRequest& request) {
     std::fputs(describe_error(request, model).c_str(), stdout);
   } catch (const std::runtime_error& error) {
     if (!request.inputs.empty()) throw;
-    std::fprintf(stderr, "opwright: the error of bf16 is not measured, since made-up inputs fail; give some with --input: %s\n", error.what());
+    std::fprintf(stderr,
+                 "opwright: the error of bf16 is not measured, since made-up inputs fail; give "
+                 "some with --input: %s\n",
+                 error.what());
   }
   return kSuccess;
 }

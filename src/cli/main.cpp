@@ -169,13 +169,16 @@ int dispatch(const Command& arguments) {
   if (model_verb != nullptr) return model_verb(model);
   model.path = target;
   if ((*run_verb || *check_verb) && model.names_model()) {
-    if (target.empty() || !command.empty() || !request.preprocessor_flags().empty() || !request.program.empty())
-      fail(OW_INVALID_ARGUMENT, "these options need a model, which takes no -D, -I, --program or --");
+    if (target.empty() || !command.empty() || !request.preprocessor_flags().empty() ||
+        !request.program.empty())
+      fail(OW_INVALID_ARGUMENT,
+           "these options need a model, which takes no -D, -I, --program or --");
     if (!request.soc.empty()) setenv("OPWRIGHT_SOC", request.soc.c_str(), 1);
     if (*run_verb) return run_model(model);
     // The checker starts with a process.
     using toolchain::operator+;
-    return check({}, check_options, Command{toolchain::fs::read_symlink("/proc/self/exe")} + run_arguments(model));
+    return check({}, check_options,
+                 Command{toolchain::fs::read_symlink("/proc/self/exe")} + run_arguments(model));
   }
   if (*run_verb) return run(request, command);
   if (*check_verb) return check(request, check_options, command);
@@ -207,7 +210,8 @@ int main(int argc, char** argv) {
   } catch (const ow::Error& error) {
     std::fprintf(stderr, "opwright: %s\n", error.what());
     if (error.status() == OW_KERNEL_FAULT) return opwright::cli::kProgramFailed;
-    return error.status() == OW_UNSUPPORTED ? opwright::cli::kUnsupported : opwright::cli::kBadInput;
+    return error.status() == OW_UNSUPPORTED ? opwright::cli::kUnsupported
+                                            : opwright::cli::kBadInput;
   } catch (...) {
     const opwright::Error error = opwright::current_error();
     std::fprintf(stderr, "opwright: %s\n", error.what());

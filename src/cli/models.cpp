@@ -31,19 +31,23 @@ ow::Shape shape_in(std::string_view text, const std::string& option) {
 }  // namespace
 
 ow::ModelOptions ModelRequest::options() const {
-  ow::ModelOptions all = {threads, precision == "bf16" ? OW_PRECISION_BFLOAT16 : OW_PRECISION_FLOAT32, libraries};
+  ow::ModelOptions all = {
+      threads, precision == "bf16" ? OW_PRECISION_BFLOAT16 : OW_PRECISION_FLOAT32, libraries};
   for (const std::string& option : shapes) {
     const size_t equals = option.rfind('=');
-    all.shapes[option.substr(0, equals)] = shape_in(equals == std::string::npos ? "?" : std::string_view(option).substr(equals + 1), option);
+    all.shapes[option.substr(0, equals)] = shape_in(
+        equals == std::string::npos ? "?" : std::string_view(option).substr(equals + 1), option);
   }
   return all;
 }
 
 bool ModelRequest::names_model() const {
   std::string ending = fs::path(path).extension().string();
-  std::ranges::transform(ending, ending.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return ending == ".onnx" || ending == ".owm" || ending == ".tflite" || !inputs.empty() || !output.empty() ||
-         !libraries.empty() || !shapes.empty() || threads != 0 || precision != "float32";
+  std::ranges::transform(ending, ending.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return ending == ".onnx" || ending == ".owm" || ending == ".tflite" || !inputs.empty() ||
+         !output.empty() || !libraries.empty() || !shapes.empty() || threads != 0 ||
+         precision != "float32";
 }
 
 void refuse_to_replace(const ModelRequest& request) {
@@ -51,14 +55,18 @@ void refuse_to_replace(const ModelRequest& request) {
   sources.push_back(request.path);
   for (const std::string& source : sources) {
     std::error_code ignored;
-    if (fs::equivalent(source, request.output, ignored) || fs::equivalent(source.substr(source.find('=') + 1), request.output, ignored))
+    if (fs::equivalent(source, request.output, ignored) ||
+        fs::equivalent(source.substr(source.find('=') + 1), request.output, ignored))
       fail(OW_INVALID_ARGUMENT, "the output would replace {}", source);
   }
 }
 
 std::vector<std::string> run_arguments(const ModelRequest& request) {
-  std::vector<std::string> all = {"run", fs::absolute(request.path).string(), "--precision", request.precision};
-  const auto add = [&](const char* option, const std::string& value) { all.insert(all.end(), {option, value}); };
+  std::vector<std::string> all = {"run", fs::absolute(request.path).string(), "--precision",
+                                  request.precision};
+  const auto add = [&](const char* option, const std::string& value) {
+    all.insert(all.end(), {option, value});
+  };
   for (const std::string& each : request.inputs) add("--input", each);
   for (const std::string& each : request.libraries) add("--ops", each);
   for (const std::string& each : request.shapes) add("--shape", each);
@@ -78,10 +86,15 @@ ow::Model::Tensors read_inputs(const ModelRequest& request, const ow::Model& mod
       fail(OW_INVALID_ARGUMENT, "{} has {} arrays, so it cannot be one input", path, arrays.size());
     for (const auto& [stored_name, array] : arrays) {
       // Arrays that were saved with no names go by their order.
-      const bool is_next = tensors.size() < model.inputs().size() && (stored_name.empty() || stored_name == fmt::format("arr_{}", tensors.size()));
+      const bool is_next =
+          tensors.size() < model.inputs().size() &&
+          (stored_name.empty() || stored_name == fmt::format("arr_{}", tensors.size()));
       const std::string name = equals != std::string::npos ? option.substr(0, equals)
-                               : is_next ? model.inputs()[tensors.size()].name : stored_name.empty() ? "for " + path : stored_name;
-      if (!tensors.emplace(name, tensor_of(array)).second) fail(OW_INVALID_ARGUMENT, "the input {} is given twice", name);
+                               : is_next                   ? model.inputs()[tensors.size()].name
+                               : stored_name.empty()       ? "for " + path
+                                                           : stored_name;
+      if (!tensors.emplace(name, tensor_of(array)).second)
+        fail(OW_INVALID_ARGUMENT, "the input {} is given twice", name);
     }
   }
   return tensors;
@@ -94,7 +107,8 @@ ow::Model::Tensors sample_inputs(const ModelRequest& request, const ow::Model& m
   ow::Model::Tensors tensors;
   for (const ow_model_port& port : model.inputs()) {
     if (port.rank < 0 || port.dtype == OW_DTYPE_UNDEFINED)
-      fail(OW_INVALID_ARGUMENT, "the input {} has no stated type or shape; give it with --input", port.name);
+      fail(OW_INVALID_ARGUMENT, "the input {} has no stated type or shape; give it with --input",
+           port.name);
     ir::Type type = {port.dtype, {port.dims, port.dims + port.rank}};
     std::ranges::replace(type.dims, ir::kUnknown, 1);
     const ir::Array array = ir::Array::make(type);
@@ -115,15 +129,17 @@ std::string describe_error(const ModelRequest& request, const ow::Model& model) 
     const bool has_same_shape = found.at(name).type().shape == wanted.type().shape;
     double largest = 0;
     double distance = has_same_shape ? 0 : INFINITY;
-    for (int64_t i = 0, count = has_same_shape ? ir::count_of(wanted.type().shape) : 0; i < count; ++i) {
+    for (int64_t i = 0, count = has_same_shape ? ir::count_of(wanted.type().shape) : 0; i < count;
+         ++i) {
       const double value = real_at(wanted.view(), i);
       if (!std::isfinite(value)) continue;
       const double gap = std::abs(real_at(found.at(name).view(), i) - value);
       largest = std::max(largest, std::abs(value));
       distance = std::max<double>(distance, std::isnan(gap) ? INFINITY : gap);
     }
-    text += fmt::format("bf16 error of {}: {:.2g} of its largest value in float32, on {} inputs\n", name,
-                        distance == 0 ? 0 : distance / largest, request.inputs.empty() ? "made-up" : "these");
+    text += fmt::format("bf16 error of {}: {:.2g} of its largest value in float32, on {} inputs\n",
+                        name, distance == 0 ? 0 : distance / largest,
+                        request.inputs.empty() ? "made-up" : "these");
   }
   return text;
 }

@@ -60,7 +60,8 @@ struct IsSet {
 
 template <simd::Activation kActivation>
 void activate(void* dst, const void* x, const void* /*b*/, size_t count) {
-  simd::layer_kernels().activate[kActivation](static_cast<float*>(dst), static_cast<const float*>(x), 0, 1, count);
+  simd::layer_kernels().activate[kActivation](static_cast<float*>(dst),
+                                              static_cast<const float*>(x), 0, 1, count);
 }
 
 // To the nearest, and to the even one of two.
@@ -140,8 +141,10 @@ simd::Map routine_for(std::string_view op, int32_t dtype, simd::Second second) {
 
 simd::Map conversion_for(int32_t to, int32_t from) {
   if (to == OW_DTYPE_FLOAT32 && from == OW_DTYPE_BOOL) return apply<float, uint8_t, IsSet, kArray>;
-  if (to == OW_DTYPE_INT8 && from == OW_DTYPE_FLOAT32) return apply<int8_t, float, Saturated<int8_t>, kArray>;
-  if (to == OW_DTYPE_UINT8 && from == OW_DTYPE_FLOAT32) return apply<uint8_t, float, Saturated<uint8_t>, kArray>;
+  if (to == OW_DTYPE_INT8 && from == OW_DTYPE_FLOAT32)
+    return apply<int8_t, float, Saturated<int8_t>, kArray>;
+  if (to == OW_DTYPE_UINT8 && from == OW_DTYPE_FLOAT32)
+    return apply<uint8_t, float, Saturated<uint8_t>, kArray>;
   if (const simd::Map map = from == OW_DTYPE_INT8    ? widening<int8_t>(to)
                             : from == OW_DTYPE_UINT8 ? widening<uint8_t>(to)
                             : from == OW_DTYPE_INT64 ? widening<int64_t>(to)

@@ -11,7 +11,8 @@ namespace {
 
 std::string section(std::string_view title, const std::vector<formats::ModelPort>& ports) {
   std::string text = fmt::format("{}:\n", title);
-  for (const formats::ModelPort& port : ports) text += fmt::format("  {}: {}\n", port.name, describe(port));
+  for (const formats::ModelPort& port : ports)
+    text += fmt::format("  {}: {}\n", port.name, describe(port));
   return text;
 }
 
@@ -22,7 +23,8 @@ std::string section(std::string_view title, const std::map<std::string, size_t>&
 }
 
 std::string size_text(size_t bytes) {
-  return bytes < 100'000 ? counted(bytes, "byte") : fmt::format("{:.1f} MB", static_cast<double>(bytes) / 1e6);
+  return bytes < 100'000 ? counted(bytes, "byte")
+                         : fmt::format("{:.1f} MB", static_cast<double>(bytes) / 1e6);
 }
 
 struct Census {
@@ -50,7 +52,8 @@ std::string describe_memory(const Model& model) {
   try {
     const std::shared_ptr<const Plan> plan = model.program().plan_of_all(types);
     if (!plan) return "  arena: it depends on the values of the inputs\n";
-    return fmt::format("  arena: {} for {}{}\n", size_text(plan->arena_bytes), counted(plan->steps.size(), "step"),
+    return fmt::format("  arena: {} for {}{}\n", size_text(plan->arena_bytes),
+                       counted(plan->steps.size(), "step"),
                        is_guessed ? ", with each open size as 1; --shape sets them" : "");
   } catch (const Error&) {
     return "  arena: it depends on the open sizes; --shape sets them\n";
@@ -65,29 +68,36 @@ std::string describe_compiled(const Model& model) {
     return fmt::format("Note: {}.\n", error.what());
   }
   return section("Operators, as compiled", census.operators) +
-         fmt::format("Memory plan:\n  weights: {}\n{}", size_text(census.weight_bytes), describe_memory(model));
+         fmt::format("Memory plan:\n  weights: {}\n{}", size_text(census.weight_bytes),
+                     describe_memory(model));
 }
 
 }  // namespace
 
-std::string inspect(const formats::Bytes& bytes, const std::string& path, const ModelOptions& options, bool& is_supported) {
+std::string inspect(const formats::Bytes& bytes, const std::string& path,
+                    const ModelOptions& options, bool& is_supported) {
   std::optional<onnx::Document> document;
   std::vector<std::string> lacks;
   std::optional<Model> model;
-  const auto read = [&] { formats::about(path, [&] { document.emplace(bytes, path, options.users); }); };
+  const auto read = [&] {
+    formats::about(path, [&] { document.emplace(bytes, path, options.users); });
+  };
   try {
     model.emplace(bytes, path, options);
     if (!formats::is_owm(bytes.all())) read();
   } catch (const Error& error) {
-    if (error.status() != OW_UNSUPPORTED || formats::is_owm(bytes.all()) || is_litert(bytes.all())) throw;
+    if (error.status() != OW_UNSUPPORTED || formats::is_owm(bytes.all()) || is_litert(bytes.all()))
+      throw;
     read();
     lacks = document->unsupported();
     if (lacks.empty()) lacks.emplace_back(error.what());
   }
   is_supported = model.has_value();
-  return section("Inputs", model ? model->inputs() : document->inputs()) + section("Outputs", model ? model->outputs() : document->outputs()) +
+  return section("Inputs", model ? model->inputs() : document->inputs()) +
+         section("Outputs", model ? model->outputs() : document->outputs()) +
          (document ? section("Operators", document->operators()) : "") +
-         (model ? describe_compiled(*model) : fmt::format("Unsupported:\n  {}\n", fmt::join(lacks, "\n  ")));
+         (model ? describe_compiled(*model)
+                : fmt::format("Unsupported:\n  {}\n", fmt::join(lacks, "\n  ")));
 }
 
 }  // namespace opwright::engine

@@ -13,11 +13,13 @@ using Prepare = Kernel (*)(const KernelRequest&);
 
 Prepare fast_form_of(const ir::OpDef& op) {
   static const auto* const kByName = new std::map<std::string, Prepare>{
-      {"MatMul", prepare_product},   {"ConvNhwc", prepare_convolution}, {"Linear", prepare_linear}, {"PoolNhwc", prepare_pool},
- {"Attention", prepare_attention}, {"PackWeights", prepare_packing}, {"Transpose", prepare_transpose}, {"LogSoftmax", prepare_log_softmax}, {"Resize", prepare_resize},
-      {"Softmax", prepare_softmax},  {"LayerNorm", prepare_layer_norm},
-      {"RmsNorm", prepare_rms_norm}, {"ReduceSum", prepare_sum},
-      {"ReduceMean", prepare_mean}};
+      {"MatMul", prepare_product},       {"ConvNhwc", prepare_convolution},
+      {"Linear", prepare_linear},        {"PoolNhwc", prepare_pool},
+      {"Attention", prepare_attention},  {"PackWeights", prepare_packing},
+      {"Transpose", prepare_transpose},  {"LogSoftmax", prepare_log_softmax},
+      {"Resize", prepare_resize},        {"Softmax", prepare_softmax},
+      {"LayerNorm", prepare_layer_norm}, {"RmsNorm", prepare_rms_norm},
+      {"ReduceSum", prepare_sum},        {"ReduceMean", prepare_mean}};
   if (op.has(ir::kFromLibrary)) return prepare_users_operator;
   if (op.has(ir::kElementwise)) return prepare_elementwise;
   const auto found = kByName->find(op.name);
@@ -51,22 +53,31 @@ float* scratch_floats(size_t count) {
   return static_cast<float*>(scratch.data.get());
 }
 
-std::vector<ir::Array> evaluate_quickly(const ir::Node& node, std::span<const ir::Array> inputs, const Options& options) {
+std::vector<ir::Array> evaluate_quickly(const ir::Node& node, std::span<const ir::Array> inputs,
+                                        const Options& options) {
   constexpr size_t kSmallBytes = 4096;
   const Prepare prepare = fast_form_of(*node.op);
   const bool packs = prepare == prepare_packing;
-  if (prepare == nullptr || std::ranges::all_of(inputs, [](const ir::Array& each) { return each.type.bytes() <= kSmallBytes; }))
+  if (prepare == nullptr || std::ranges::all_of(inputs, [](const ir::Array& each) {
+        return each.type.bytes() <= kSmallBytes;
+      }))
     return evaluate(node, inputs);
   std::vector<ir::Array> arrays;
   arrays.reserve(inputs.size() + node.outputs.size());
   std::vector<ow_tensor> tensors;
   for (const ir::Array& input : inputs)
-    tensors.push_back(arrays.emplace_back(packs || input.is_aligned() ? input : ir::Array::copy_of(input.view())).view());
+    tensors.push_back(
+        arrays.emplace_back(packs || input.is_aligned() ? input : ir::Array::copy_of(input.view()))
+            .view());
   for (ir::Type& type : infer_outputs(node, tensors))
-    tensors.push_back(arrays.emplace_back(packs ? allocate_lasting(std::move(type)) : ir::Array::make(std::move(type))).view());
+    tensors.push_back(arrays
+                          .emplace_back(packs ? allocate_lasting(std::move(type))
+                                              : ir::Array::make(std::move(type)))
+                          .view());
   const ir::NodeCall call(node, tensors);
   const Kernel kernel = prepare_kernel({node, tensors, {call.call()}, options});
-  const ir::Array workspace = ir::Array::make({OW_DTYPE_UINT8, {static_cast<int64_t>(kernel.workspace_bytes)}});
+  const ir::Array workspace =
+      ir::Array::make({OW_DTYPE_UINT8, {static_cast<int64_t>(kernel.workspace_bytes)}});
   std::vector<void*> data;
   data.reserve(arrays.size() + 1);
   for (const ir::Array& array : arrays) data.push_back(array.data.get());

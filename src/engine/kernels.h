@@ -20,7 +20,7 @@ struct Kernel {
   std::function<void(void* const* data)> run;
   uint64_t cost = 0;  // as in passes::Task
   size_t workspace_bytes = 0;
-  size_t output_slack = 0;  // bytes behind each output that it may spoil
+  size_t output_slack = 0;                   // bytes behind each output that it may spoil
   std::optional<size_t> overwritable_input;  // it may be the output too, if nothing else is
 };
 
@@ -43,7 +43,8 @@ struct KernelRequest {
 Kernel prepare_kernel(const KernelRequest& request);
 
 // As ir::evaluate, but large tensors go to the fast kernels.
-std::vector<ir::Array> evaluate_quickly(const ir::Node& node, std::span<const ir::Array> inputs, const Options& options);
+std::vector<ir::Array> evaluate_quickly(const ir::Node& node, std::span<const ir::Array> inputs,
+                                        const Options& options);
 
 // At least so many floats, aligned to 64 bytes. They are this thread's until it calls this again.
 float* scratch_floats(size_t count);

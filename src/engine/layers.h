@@ -25,8 +25,8 @@ struct LayerKernel {
 uint64_t cost_of_layer(const KernelRequest& request, size_t terms);
 
 // Gives an empty kernel if the residual would widen the product.
-Kernel finished(const KernelRequest& request, const ops::Finish& finish, const ir::Type& product, uint64_t cost,
-                LayerKernel kernel);
+Kernel finished(const KernelRequest& request, const ops::Finish& finish, const ir::Type& product,
+                uint64_t cost, LayerKernel kernel);
 
 // Cuts a result into parts for the caches, and enough of them for the threads.
 struct Grid {
@@ -55,6 +55,7 @@ struct Grid {
 inline constexpr size_t kMostRowsOfPart = 40 * simd::kTileRows;
 
 // A convolution as a product of the pixels' windows and the packed weights. `images.x` is not read.
-LayerKernel direct_convolution(const simd::Images& images, size_t batch, const ops::Packing& packing, int threads);
+LayerKernel direct_convolution(const simd::Images& images, size_t batch,
+                               const ops::Packing& packing, int threads);
 
 }  // namespace opwright::engine

@@ -25,7 +25,8 @@ class Model {
   const std::vector<formats::ModelPort>& outputs() const { return outputs_; }
 
   // Blocks. `into` is empty, or has an array for each output; those with data are filled.
-  std::vector<ir::Array> run(std::vector<ir::Array> inputs, std::span<const ir::Array> into = {}, Profile* profile = nullptr) const;
+  std::vector<ir::Array> run(std::vector<ir::Array> inputs, std::span<const ir::Array> into = {},
+                             Profile* profile = nullptr) const;
 
   // Throws if the model has no one graph for all its inputs.
   const Program& program() const;
@@ -57,9 +58,12 @@ class Model {
   mutable std::list<Variant> variants_;  // the latest first
 };
 
-inline bool is_litert(std::string_view bytes) { return bytes.size() >= 8 && bytes.substr(4, 4) == "TFL3"; }
+inline bool is_litert(std::string_view bytes) {
+  return bytes.size() >= 8 && bytes.substr(4, 4) == "TFL3";
+}
 
 // For people. `is_supported` tells whether it would load.
-std::string inspect(const formats::Bytes& bytes, const std::string& path, const ModelOptions& options, bool& is_supported);
+std::string inspect(const formats::Bytes& bytes, const std::string& path,
+                    const ModelOptions& options, bool& is_supported);
 
 }  // namespace opwright::engine

@@ -24,8 +24,10 @@ std::vector<Axis> axes_of_transpose(const ops::Arguments& given) {
   const ir::Dims to = ops::broadcast_strides(dims_of(y), y.rank);
   std::vector<Axis> axes;
   for (size_t i = 0; i < y.rank; ++i) {
-    const size_t source = given.integers(0).empty() ? y.rank - 1 - i : ops::axis_in(given.integers(0)[i], y.rank);
-    Axis axis = {static_cast<size_t>(y.dims[i]), static_cast<size_t>(from[source]), static_cast<size_t>(to[i])};
+    const size_t source =
+        given.integers(0).empty() ? y.rank - 1 - i : ops::axis_in(given.integers(0)[i], y.rank);
+    Axis axis = {static_cast<size_t>(y.dims[i]), static_cast<size_t>(from[source]),
+                 static_cast<size_t>(to[i])};
     if (axis.size == 1) continue;
     if (!axes.empty() && axes.back().from_step == axis.from_step * axis.size) {
       axis.size *= axes.back().size;
@@ -42,7 +44,9 @@ std::vector<Axis> axes_of_transpose(const ops::Arguments& given) {
 Kernel prepare_transpose(const KernelRequest& request) {
   constexpr size_t kRowsAtOnce = 256;
   std::vector<Axis> outer = axes_of_transpose(request.given);
-  if (width_of(request.given[0].dtype) != sizeof(float) || outer.empty() || outer.back().from_step == 1) return {};
+  if (width_of(request.given[0].dtype) != sizeof(float) || outer.empty() ||
+      outer.back().from_step == 1)
+    return {};
   const Axis rows = outer.back();
   outer.pop_back();
   const auto innermost = std::ranges::find(outer, 1, &Axis::from_step);
@@ -60,7 +64,8 @@ Kernel prepare_transpose(const KernelRequest& request) {
         from += part % axis->size * axis->from_step;
         to += part % axis->size * axis->to_step;
       }
-      simd::transpose_words(to, columns.to_step, from, rows.from_step, std::min(kRowsAtOnce, rows.size - row), columns.size);
+      simd::transpose_words(to, columns.to_step, from, rows.from_step,
+                            std::min(kRowsAtOnce, rows.size - row), columns.size);
     });
   };
   return {run, count};
@@ -69,8 +74,8 @@ Kernel prepare_transpose(const KernelRequest& request) {
 Kernel prepare_resize(const KernelRequest& request) {
   if (request.given[0].dtype != OW_DTYPE_FLOAT32) return {};
   const size_t count = ops::size_of(request.given.output());
-  const auto run = [resizing = ops::Resizing(request.given), threads = request.threads_for(count), count,
-                    weigh = simd::layer_kernels().weigh](void* const* data) {
+  const auto run = [resizing = ops::Resizing(request.given), threads = request.threads_for(count),
+                    count, weigh = simd::layer_kernels().weigh](void* const* data) {
     const size_t inner = resizing.y.inner;
     const size_t lines = count / inner;
     const size_t parts = std::min<size_t>(lines, 4 * threads);
@@ -80,7 +85,9 @@ Kernel prepare_resize(const KernelRequest& request) {
         const std::vector<ops::Tap>& taps = resizing.taps[line % resizing.y.length];
         if (taps.empty()) std::fill_n(to, inner, static_cast<float>(resizing.filler));
         for (const ops::Tap& tap : taps) {
-          weigh(to, static_cast<const float*>(data[0]) + resizing.x.at(line / resizing.y.length, tap.source, 0),
+          weigh(to,
+                static_cast<const float*>(data[0]) +
+                    resizing.x.at(line / resizing.y.length, tap.source, 0),
                 static_cast<float>(tap.weight), inner, &tap != taps.data());
         }
       }

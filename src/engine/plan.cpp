@@ -79,11 +79,15 @@ class Planner {
 
   // A foreseen node need not run again, unless it fills an export or orders others.
   bool settle(const ir::Node& node) {
-    if (!node.after.empty() || std::ranges::any_of(node.outputs, [&](ValueId id) { return known_[id].buffer != kNone; }))
+    if (!node.after.empty() ||
+        std::ranges::any_of(node.outputs, [&](ValueId id) { return known_[id].buffer != kNone; }))
       return false;
     for (const ValueId id : node.outputs) {
       Known& known = known_[id];
-      known.buffer = add_buffer({Place::kAbsolute, reinterpret_cast<uintptr_t>(plan_.foreseen.emplace_back(known.data).get())}, 0);
+      known.buffer =
+          add_buffer({Place::kAbsolute,
+                      reinterpret_cast<uintptr_t>(plan_.foreseen.emplace_back(known.data).get())},
+                     0);
     }
     return true;
   }
@@ -154,8 +158,9 @@ class Planner {
   void lay_out() {
     static const bool verifies = integer_setting("OPWRIGHT_VERIFY_PLANS", 0, 1) == 1;
     // An observer hears of a run as one piece of work.
-    const std::vector<passes::Slot> slots =
-        assign_streams(tasks_, device::current_observer != nullptr || !options_.has_streams ? 1 : options_.threads);
+    const std::vector<passes::Slot> slots = assign_streams(
+        tasks_,
+        device::current_observer != nullptr || !options_.has_streams ? 1 : options_.threads);
     const passes::MemoryPlan memory = plan_memory(tasks_, slots, sizes_);
     if (verifies) verify_plan(tasks_, slots, sizes_, memory);
     plan_.arena_bytes = memory.bytes;

@@ -32,7 +32,7 @@ struct Plan {
   std::vector<Place> places;
   std::vector<ir::Type> export_types;
   size_t arena_bytes = 0;
-  std::deque<ir::Type> types;  // that the kernels point into
+  std::deque<ir::Type> types;                   // that the kernels point into
   std::vector<std::shared_ptr<void>> foreseen;  // values that follow from the shapes
 };
 

@@ -71,8 +71,10 @@ Kernel prepare_product(const KernelRequest& request) {
   const simd::Map narrow =
       dtype == OW_DTYPE_FLOAT32 ? nullptr : conversion_for(dtype, OW_DTYPE_FLOAT32);
   const Products products = {shape, *isa_type_of(dtype), narrow};
-  const uint64_t cost = ops::size_of(request.tensors.back()) * shape.k / kProductsForACost + ops::size_of(request.given[1]);
-  const auto run = [products, parts = products.parts(), threads = request.threads_for(cost)](void* const* data) {
+  const uint64_t cost = ops::size_of(request.tensors.back()) * shape.k / kProductsForACost +
+                        ops::size_of(request.given[1]);
+  const auto run = [products, parts = products.parts(),
+                    threads = request.threads_for(cost)](void* const* data) {
     parallel_for(threads, parts, [&](size_t part) { products.run_part(data, part); });
   };
   return {run, cost};

@@ -33,12 +33,15 @@ void wait_on_host(const RunRequest& request) {
 }  // namespace
 
 ir::Graph optimised(ir::Graph graph, const Options& options, passes::Pipeline pipeline) {
-  pipeline.evaluate = [&](const ir::Node& node, std::span<const Array> inputs) { return evaluate_quickly(node, inputs, options); };
+  pipeline.evaluate = [&](const ir::Node& node, std::span<const Array> inputs) {
+    return evaluate_quickly(node, inputs, options);
+  };
   optimise(graph, pipeline);
   return graph;
 }
 
-Program::Program(ir::Graph graph, const Options& options) : graph_(std::move(graph)), options_(options) {
+Program::Program(ir::Graph graph, const Options& options)
+    : graph_(std::move(graph)), options_(options) {
   segments_ = cut_into_segments(graph_, options_);
   caches_.resize(segments_.size());
   sources_ = graph_.sources();
@@ -48,9 +51,8 @@ Program::Program(ir::Graph graph, const Options& options) : graph_(std::move(gra
   for (const ValueId output : graph_.outputs) are_outputs_[output] = true;
   for (const ir::Node& node : graph_.nodes) {
     for (size_t i = 0; i < node.attributes.size() && runs_graphs(node); ++i)
-      bodies_[{&node, i}] = at_node(node, [&] {
-        return std::make_shared<Program>(*node.attributes[i].graph(), options);
-      });
+      bodies_[{&node, i}] = at_node(
+          node, [&] { return std::make_shared<Program>(*node.attributes[i].graph(), options); });
   }
   plan_ahead();
 }
@@ -77,7 +79,8 @@ std::shared_ptr<const Plan> Program::plan_for(size_t index, const Arrays& import
 std::shared_ptr<const Plan> Program::plan_of_all(std::span<const ir::Type> sources) const {
   if (segments_.size() != 1 || segments_[0].kind != Segment::kPlanned) return nullptr;
   Arrays imports;
-  for (const ValueId id : segments_[0].imports) imports.push_back({sources[std::ranges::find(sources_, id) - sources_.begin()]});
+  for (const ValueId id : segments_[0].imports)
+    imports.push_back({sources[std::ranges::find(sources_, id) - sources_.begin()]});
   return plan_for(0, imports, nullptr);
 }
 

@@ -55,7 +55,8 @@ Kernel prepare_norm(const KernelRequest& request, bool centers) {
 }
 
 // Adds up `length` rows of `inner` elements for each row of the output.
-Kernel prepare_total_of_rows(const KernelRequest& request, size_t length, size_t inner, bool averages) {
+Kernel prepare_total_of_rows(const KernelRequest& request, size_t length, size_t inner,
+                             bool averages) {
   const auto one = [=, weigh = simd::layer_kernels().weigh](void* const* data, size_t row) {
     // In pieces, so that many rows lose no more than few.
     constexpr size_t kPiece = 256;
@@ -63,7 +64,8 @@ Kernel prepare_total_of_rows(const KernelRequest& request, size_t length, size_t
     float* const piece = scratch_floats(inner);
     for (size_t i = 0; i < length; ++i) {
       weigh(piece, row_in(data[0], row * length + i, inner), 1, inner, i % kPiece > 0);
-      if (i + 1 == length || (i + 1) % kPiece == 0) weigh(row_in(data[1], row, inner), piece, weight, inner, i >= kPiece);
+      if (i + 1 == length || (i + 1) % kPiece == 0)
+        weigh(row_in(data[1], row, inner), piece, weight, inner, i >= kPiece);
     }
   };
   return by_rows(request, length * inner, 1, one);
@@ -108,13 +110,15 @@ Kernel prepare_softmax(const KernelRequest& request) {
 Kernel prepare_log_softmax(const KernelRequest& request) {
   const ops::AroundAxis shape(request.given[0], request.given.integer(0));
   if (shape.inner != 1) return {};
-  const auto one = [length = shape.length, &routines = simd::routines(), &row_passes = passes()](void* const* data, size_t row) {
+  const auto one = [length = shape.length, &routines = simd::routines(), &row_passes = passes()](
+                       void* const* data, size_t row) {
     const float* x = row_in(data[0], row, length);
     float* y = row_in(data[1], row, length);
     const float largest = routines.total[OW_MAXIMUM][OW_FLOAT32](x, length);
     row_passes.exponentiate(y, x, length, largest);
     y[std::min(routines.find[OW_FLOAT32](x, length, largest), length - 1)] -= 1;
-    row_passes.transform(y, x, length, {.center = largest, .bias = -std::log1p(row_passes.sum(y, length))});
+    row_passes.transform(y, x, length,
+                         {.center = largest, .bias = -std::log1p(row_passes.sum(y, length))});
   };
   return by_rows(request, shape.length, 5, one);
 }

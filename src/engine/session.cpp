@@ -26,7 +26,9 @@ int usable_threads(int asked) {
   return asked == 0 ? width : std::min(asked, width);
 }
 
-Session::Session(Options options) : options_(options) { options_.threads = usable_threads(options.threads); }
+Session::Session(Options options) : options_(options) {
+  options_.threads = usable_threads(options.threads);
+}
 
 void Session::add_pass(passes::PatternPass pass) {
   pass.check();
@@ -44,7 +46,8 @@ void Session::add_graph(uint64_t id, const ir::Graph& graph) {
   require_free_id();
   const std::vector<passes::PatternPass> patterns = patterns_;
   lock.unlock();
-  auto program = std::make_shared<const Program>(optimised(graph, options_, {.patterns = patterns}), options_);
+  auto program =
+      std::make_shared<const Program>(optimised(graph, options_, {.patterns = patterns}), options_);
 
   std::unique_lock variables_lock(variables_mutex_, std::defer_lock);
   if (!graph.variables.empty()) variables_lock.lock();

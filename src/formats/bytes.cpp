@@ -40,7 +40,8 @@ Bytes Bytes::of_file(const std::string& path) {
   if (S_ISFIFO(status.st_mode)) {
     bytes = copy_of(read_pipe(file.number, path));
   } else if (!S_ISREG(status.st_mode)) {
-    fail(OW_INVALID_ARGUMENT, "cannot read {}: it is {}", path, S_ISDIR(status.st_mode) ? "a folder" : "no file");
+    fail(OW_INVALID_ARGUMENT, "cannot read {}: it is {}", path,
+         S_ISDIR(status.st_mode) ? "a folder" : "no file");
   } else if (const auto size = static_cast<size_t>(status.st_size); size > 0) {
     void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number, 0);
     if (address == MAP_FAILED) fail_with_errno("map " + path);
@@ -50,7 +51,8 @@ Bytes Bytes::of_file(const std::string& path) {
   }
   if (bytes.all_.empty()) fail(OW_INVALID_ARGUMENT, "{} is empty", path);
   if (bytes.all_.starts_with("version https://git-lfs"))
-    fail(OW_INVALID_ARGUMENT, "{} is a Git LFS pointer, not the file itself; run git lfs pull", path);
+    fail(OW_INVALID_ARGUMENT, "{} is a Git LFS pointer, not the file itself; run git lfs pull",
+         path);
   return bytes;
 }
 
@@ -64,14 +66,16 @@ Bytes Bytes::copy_of(std::string_view bytes) {
 }
 
 std::shared_ptr<void> Bytes::share(std::string_view part) const {
-  return {const_cast<char*>(part.data()), [whole = *this, part](void* /*data*/) { whole.drop_pages(part); }};
+  return {const_cast<char*>(part.data()),
+          [whole = *this, part](void* /*data*/) { whole.drop_pages(part); }};
 }
 
 void Bytes::drop_pages(std::string_view part) const {
   const auto start = reinterpret_cast<uintptr_t>(part.data());
   const uintptr_t first = round_up(start, page_bytes());
   const uintptr_t end = (start + part.size()) / page_bytes() * page_bytes();
-  if (is_mapped_ && first < end) madvise(reinterpret_cast<void*>(first), end - first, MADV_DONTNEED);
+  if (is_mapped_ && first < end)
+    madvise(reinterpret_cast<void*>(first), end - first, MADV_DONTNEED);
 }
 
 }  // namespace opwright::formats

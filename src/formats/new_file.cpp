@@ -23,9 +23,11 @@ NewFile::NewFile(std::string path) : path_(std::move(path)) {
     if (fs::exists(status)) path_ = fs::canonical(path_).string();
     const fs::path folder = fs::absolute(path_).parent_path();
     partial_ = (folder / fmt::format(".opwright-{:08x}", std::random_device()())).string();
-    if (fs::exists("/proc/self/fd", ignored)) descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kAsUmaskAllows);
+    if (fs::exists("/proc/self/fd", ignored))
+      descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kAsUmaskAllows);
     has_name_ = descriptor_ < 0;
-    if (has_name_) descriptor_ = open(partial_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kAsUmaskAllows);
+    if (has_name_)
+      descriptor_ = open(partial_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kAsUmaskAllows);
   }
   if (path_.empty()) errno = ENOENT;
   if (descriptor_ < 0) fail_with_errno("write " + path_);
@@ -49,7 +51,8 @@ void NewFile::commit() {
   if (partial_.empty()) return;
   if (fsync(descriptor_) != 0) fail_with_errno("write " + path_);
   const std::string nameless = fmt::format("/proc/self/fd/{}", descriptor_);
-  has_name_ = has_name_ || linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, partial_.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  has_name_ = has_name_ || linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, partial_.c_str(),
+                                  AT_SYMLINK_FOLLOW) == 0;
   if (!has_name_ || rename(partial_.c_str(), path_.c_str()) != 0) fail_with_errno("write " + path_);
   has_name_ = false;
 }

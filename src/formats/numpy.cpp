@@ -14,19 +14,29 @@ namespace opwright::formats {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-constexpr std::pair<std::string_view, int32_t> kTypes[] = {
-    {"b1", OW_DTYPE_BOOL},   {"i1", OW_DTYPE_INT8},    {"u1", OW_DTYPE_UINT8},   {"i2", OW_DTYPE_INT16},
-    {"u2", OW_DTYPE_UINT16}, {"i4", OW_DTYPE_INT32},   {"u4", OW_DTYPE_UINT32},  {"i8", OW_DTYPE_INT64},
-    {"u8", OW_DTYPE_UINT64}, {"f2", OW_DTYPE_FLOAT16}, {"f4", OW_DTYPE_FLOAT32}, {"f8", OW_DTYPE_FLOAT64},
-    // What ml_dtypes's bfloat16 is saved as.
-    {"V2", OW_DTYPE_BFLOAT16}};
+constexpr std::pair<std::string_view, int32_t> kTypes[] = {{"b1", OW_DTYPE_BOOL},
+                                                           {"i1", OW_DTYPE_INT8},
+                                                           {"u1", OW_DTYPE_UINT8},
+                                                           {"i2", OW_DTYPE_INT16},
+                                                           {"u2", OW_DTYPE_UINT16},
+                                                           {"i4", OW_DTYPE_INT32},
+                                                           {"u4", OW_DTYPE_UINT32},
+                                                           {"i8", OW_DTYPE_INT64},
+                                                           {"u8", OW_DTYPE_UINT64},
+                                                           {"f2", OW_DTYPE_FLOAT16},
+                                                           {"f4", OW_DTYPE_FLOAT32},
+                                                           {"f8", OW_DTYPE_FLOAT64},
+                                                           // What ml_dtypes's bfloat16 is saved as.
+                                                           {"V2", OW_DTYPE_BFLOAT16}};
 
 [[noreturn]] void refuse_header() { fail(OW_INVALID_ARGUMENT, "its header is corrupt"); }
 
 // The header is a Python dictionary. This gives what follows a key and its colon.
 std::string_view entry_of(std::string_view header, std::string_view key) {
   const size_t place = header.find(key);
-  const size_t value = place == std::string_view::npos ? place : header.find_first_not_of("'\": ", place + key.size());
+  const size_t value = place == std::string_view::npos
+                           ? place
+                           : header.find_first_not_of("'\": ", place + key.size());
   if (value == std::string_view::npos) refuse_header();
   return header.substr(value);
 }
@@ -37,7 +47,8 @@ ir::Dims shape_in(std::string_view text) {
   while (true) {
     text.remove_prefix(std::min(text.find_first_not_of("(, L"), text.size()));
     if (text.starts_with(')')) return dims;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), dims.emplace_back());
+    const auto [end, error] =
+        std::from_chars(text.data(), text.data() + text.size(), dims.emplace_back());
     if (error != std::errc() || dims.size() > OW_MAX_RANK) refuse_header();
     text.remove_prefix(end - text.data());
   }
@@ -47,39 +58,49 @@ ir::Array read_npy(std::string_view bytes) {
   if (!bytes.starts_with(kMagic)) fail(OW_INVALID_ARGUMENT, "it is not in NumPy's format");
   Cursor cursor(bytes, kMagic.size());
   const bool has_long_header = cursor.take(2)[0] > 1;
-  const std::string_view header = cursor.take(has_long_header ? cursor.number<uint32_t>() : cursor.number<uint16_t>());
+  const std::string_view header =
+      cursor.take(has_long_header ? cursor.number<uint32_t>() : cursor.number<uint16_t>());
   std::string_view spelling = entry_of(header, "descr");
   spelling = spelling.substr(0, spelling.find_first_of("'\""));
-  const auto* type = std::ranges::find(kTypes, spelling.substr(std::min<size_t>(spelling.size(), 1)), [](const auto& each) { return each.first; });
+  const auto* type =
+      std::ranges::find(kTypes, spelling.substr(std::min<size_t>(spelling.size(), 1)),
+                        [](const auto& each) { return each.first; });
   if (type == std::end(kTypes))
-    fail(OW_UNSUPPORTED, "it holds {}, not plain numbers", spelling.starts_with('[') ? "records" : spelling.substr(0, 16));
+    fail(OW_UNSUPPORTED, "it holds {}, not plain numbers",
+         spelling.starts_with('[') ? "records" : spelling.substr(0, 16));
   const ir::Type found = {type->second, shape_in(entry_of(header, "shape"))};
   ow_tensor view = found.view(cursor.take(found.bytes()).data());
   ir::Dims strides;
   if (entry_of(header, "fortran_order").starts_with("True") && found.bytes() > 0) {
-    for (int64_t stride = 1; const int64_t size : found.dims) strides.push_back(std::exchange(stride, stride * size));
+    for (int64_t stride = 1; const int64_t size : found.dims)
+      strides.push_back(std::exchange(stride, stride * size));
     view.strides = strides.data();
   }
   ir::Array array = ir::Array::copy_of(view);
   auto* const data = static_cast<char*>(array.data.get());
   const size_t width = width_of(found.dtype);
-  for (size_t at = 0, end = spelling.starts_with('>') ? found.bytes() : 0; at < end; at += width) std::reverse(data + at, data + at + width);
+  for (size_t at = 0, end = spelling.starts_with('>') ? found.bytes() : 0; at < end; at += width)
+    std::reverse(data + at, data + at + width);
   return array;
 }
 
 ir::Array in_numpy_type(const ir::Array& array) {
   if (array.type.dtype != OW_DTYPE_BFLOAT16) return array;
   ir::Array wide = ir::Array::make({OW_DTYPE_FLOAT32, array.type.dims});
-  for (int64_t i = 0, count = ir::count_of(array.type.dims); i < count; ++i) copy_element(wide.view(), i, array.view(), i);
+  for (int64_t i = 0, count = ir::count_of(array.type.dims); i < count; ++i)
+    copy_element(wide.view(), i, array.view(), i);
   return wide;
 }
 
 std::string header_for(const ir::Type& type) {
   constexpr size_t kAlignment = 64;
-  const auto* found = std::ranges::find(kTypes, type.dtype, [](const auto& each) { return each.second; });
-  if (found == std::end(kTypes)) fail(OW_UNSUPPORTED, "{} cannot be saved for NumPy", describe(type));
-  std::string text = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}", found->first,
-                                 fmt::join(type.dims, ", "), type.dims.size() == 1 ? "," : "");
+  const auto* found =
+      std::ranges::find(kTypes, type.dtype, [](const auto& each) { return each.second; });
+  if (found == std::end(kTypes))
+    fail(OW_UNSUPPORTED, "{} cannot be saved for NumPy", describe(type));
+  std::string text =
+      fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}", found->first,
+                  fmt::join(type.dims, ", "), type.dims.size() == 1 ? "," : "");
   text.append(kAlignment - (kMagic.size() + 5 + text.size()) % kAlignment, ' ') += '\n';
   std::string header(kMagic);
   append_number<uint16_t>(header, 1);

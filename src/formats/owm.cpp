@@ -35,7 +35,8 @@ class Checksum {
 };
 
 size_t element_bytes(uint32_t kind) {
-  return kind == OW_VALUE_BOOL || kind == OW_VALUE_BOOLS || kind == OW_VALUE_TEXT ? 1 : sizeof(int64_t);
+  return kind == OW_VALUE_BOOL || kind == OW_VALUE_BOOLS || kind == OW_VALUE_TEXT ? 1
+                                                                                  : sizeof(int64_t);
 }
 
 // Values are numbered as they appear: the inputs, the constants, and then each node's outputs.
@@ -64,7 +65,8 @@ class Writer {
       text(graph.values[id].name);
       type(graph.values[id].type);
     }
-    number(std::ranges::count_if(graph.values, [](const ir::Value& value) { return value.data != nullptr; }));
+    number(std::ranges::count_if(graph.values,
+                                 [](const ir::Value& value) { return value.data != nullptr; }));
     for (ValueId id = 0; id < graph.values.size(); ++id) {
       if (!graph.values[id].data) continue;
       introduce(id);
@@ -111,15 +113,18 @@ class Writer {
   void value(const ow_value& given) {
     number(given.kind);
     if (given.kind == OW_VALUE_GRAPH) return graph(*static_cast<const ir::Graph*>(given.data));
-    if (given.kind != OW_VALUE_INT_LISTS) return text({static_cast<const char*>(given.data), given.count * element_bytes(given.kind)});
+    if (given.kind != OW_VALUE_INT_LISTS)
+      return text({static_cast<const char*>(given.data), given.count * element_bytes(given.kind)});
     number(given.count);
-    for (const ow_value& list : std::span(static_cast<const ow_value*>(given.data), given.count)) value(list);
+    for (const ow_value& list : std::span(static_cast<const ow_value*>(given.data), given.count))
+      value(list);
   }
 };
 
 class Reader {
  public:
-  Reader(const Bytes& file, std::string_view description, std::string_view constants, const ir::Registry& users)
+  Reader(const Bytes& file, std::string_view description, std::string_view constants,
+         const ir::Registry& users)
       : file_(file), description_(description), constants_(constants), users_(users) {}
 
   std::vector<ModelPort> ports() {
@@ -127,7 +132,8 @@ class Reader {
     for (ModelPort& port : all) {
       port.name = text();
       port.type = type();
-      for (size_t axis = 0; axis < port.type.dims.size(); ++axis) port.size_names.emplace_back(text());
+      for (size_t axis = 0; axis < port.type.dims.size(); ++axis)
+        port.size_names.emplace_back(text());
     }
     return all;
   }
@@ -146,7 +152,8 @@ class Reader {
     for (size_t left = count(); left > 0; --left) graph.nodes.push_back(node(graph, depth));
     // Each output has a node of its own.
     std::vector<uint32_t> producers = graph.producers();
-    for (const ValueId output : graph.outputs = list(graph)) require(std::exchange(producers[output], ir::kNoNode) != ir::kNoNode);
+    for (const ValueId output : graph.outputs = list(graph))
+      require(std::exchange(producers[output], ir::kNoNode) != ir::kNoNode);
     return graph;
   }
 
@@ -167,7 +174,8 @@ class Reader {
 
   ir::Type type() {
     ir::Type found = {static_cast<int32_t>(number()), ir::Dims(count())};
-    for (int64_t& size : found.dims) require((size = static_cast<int64_t>(number())) >= ir::kUnknown);
+    for (int64_t& size : found.dims)
+      require((size = static_cast<int64_t>(number())) >= ir::kUnknown);
     require(ow_dtype_bits(found.dtype) > 0 && found.dims.size() <= OW_MAX_RANK);
     return found;
   }
@@ -181,11 +189,13 @@ class Reader {
   ir::AttributeValue value(int depth) {
     const auto kind = static_cast<uint32_t>(number());
     require(kind > OW_VALUE_ABSENT && kind <= OW_VALUE_GRAPH && depth < kDeepestGraph);
-    if (kind == OW_VALUE_GRAPH) return ir::AttributeValue(std::make_shared<const ir::Graph>(graph(depth + 1)));
+    if (kind == OW_VALUE_GRAPH)
+      return ir::AttributeValue(std::make_shared<const ir::Graph>(graph(depth + 1)));
     if (kind == OW_VALUE_INT_LISTS) {
       std::vector<ir::AttributeValue> lists(count());
       std::vector<ow_value> views;
-      for (ir::AttributeValue& each : lists) require(views.emplace_back((each = value(depth + 1)).view()).kind == OW_VALUE_INTS);
+      for (ir::AttributeValue& each : lists)
+        require(views.emplace_back((each = value(depth + 1)).view()).kind == OW_VALUE_INTS);
       return ir::AttributeValue({kind, views.size(), views.data()});
     }
     const std::string_view bytes = text();
@@ -196,7 +206,9 @@ class Reader {
   std::shared_ptr<const ir::OpDef> operator_named(std::string_view name, bool is_users) const {
     const ir::Registry& registry = is_users ? users_ : ops::all_operators();
     if (registry.entries().contains(name)) return registry.at(name);
-    if (is_users) fail(OW_UNSUPPORTED, "it needs the custom operator {}; name its library with --ops, or ops=", name);
+    if (is_users)
+      fail(OW_UNSUPPORTED,
+           "it needs the custom operator {}; name its library with --ops, or ops=", name);
     fail(OW_UNSUPPORTED, "it needs the operator {} of a newer opwright", name);
   }
 
@@ -222,7 +234,8 @@ class Reader {
     node.origin = origin;
     for (ir::Type& each : at_node(node, [&] { return infer_outputs(node, graph); })) {
       const size_t place = node.outputs.size();
-      node.outputs.push_back(graph.add_value({std::move(each)}, place == 0 ? node.name : fmt::format("{}:{}", name, place)));
+      node.outputs.push_back(graph.add_value(
+          {std::move(each)}, place == 0 ? node.name : fmt::format("{}:{}", name, place)));
     }
     require(number() == node.outputs.size() && !node.outputs.empty());
     return node;
@@ -242,7 +255,8 @@ void verify(const Bytes& file, std::string_view contents, uint64_t stated) {
     checksum.add(contents.substr(done, kPiece));
     file.drop_pages(contents.substr(done, kPiece));
   }
-  if (checksum.value() != stated) fail(OW_INVALID_ARGUMENT, "it is cut short, or corrupt: its checksum differs");
+  if (checksum.value() != stated)
+    fail(OW_INVALID_ARGUMENT, "it is cut short, or corrupt: its checksum differs");
 }
 
 }  // namespace
@@ -252,18 +266,22 @@ bool is_owm(std::string_view bytes) { return bytes.starts_with(kMagic); }
 CompiledModel read_owm(const Bytes& file, const ir::Registry& users) {
   Cursor header(file.all(), kMagic.size());
   if (const auto version = header.number<uint32_t>(); version != kVersion)
-    fail(OW_UNSUPPORTED, "it has version {} of the .owm format, and this opwright reads up to {}", version, kVersion);
+    fail(OW_UNSUPPORTED, "it has version {} of the .owm format, and this opwright reads up to {}",
+         version, kVersion);
   const auto length = header.number<uint64_t>();
   const std::string_view contents = file.all().substr(0, file.all().size() - sizeof(uint64_t));
   verify(file, contents, Cursor(file.all(), contents.size()).number<uint64_t>());
   const std::string_view description = header.take(length);
-  Reader reader(file, description, Cursor(contents, round_up(kHeaderBytes + length, kAlignment)).rest(), users);
+  Reader reader(file, description,
+                Cursor(contents, round_up(kHeaderBytes + length, kAlignment)).rest(), users);
   CompiledModel model = {reader.ports(), reader.ports(), reader.graph(0)};
-  Reader::require(model.inputs.size() == model.graph.inputs.size() && model.outputs.size() == model.graph.outputs.size());
+  Reader::require(model.inputs.size() == model.graph.inputs.size() &&
+                  model.outputs.size() == model.graph.outputs.size());
   return model;
 }
 
-void write_owm(const std::string& path, std::span<const ModelPort> inputs, std::span<const ModelPort> outputs, const ir::Graph& graph) {
+void write_owm(const std::string& path, std::span<const ModelPort> inputs,
+               std::span<const ModelPort> outputs, const ir::Graph& graph) {
   Writer writer;
   writer.ports(inputs);
   writer.ports(outputs);
@@ -281,7 +299,8 @@ void write_owm(const std::string& path, std::span<const ModelPort> inputs, std::
     }
   };
   write(head + writer.description);
-  for (const ir::Array* constant : writer.constants) write({static_cast<const char*>(constant->data.get()), constant->type.bytes()});
+  for (const ir::Array* constant : writer.constants)
+    write({static_cast<const char*>(constant->data.get()), constant->type.bytes()});
   std::string tail;
   append_number<uint64_t>(tail, checksum.value());
   file.write(tail);

@@ -27,6 +27,7 @@ bool is_owm(std::string_view bytes);
 // Checks the graph as a builder would. `users` has the operators that are not built in.
 CompiledModel read_owm(const Bytes& file, const ir::Registry& users);
 
-void write_owm(const std::string& path, std::span<const ModelPort> inputs, std::span<const ModelPort> outputs, const ir::Graph& graph);
+void write_owm(const std::string& path, std::span<const ModelPort> inputs,
+               std::span<const ModelPort> outputs, const ir::Graph& graph);
 
 }  // namespace opwright::formats

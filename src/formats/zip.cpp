@@ -26,7 +26,9 @@ Cursor behind(std::string_view signature, std::string_view archive, size_t place
 }
 
 uint32_t checksum(uint32_t earlier, std::string_view bytes) {
-  return bytes.empty() ? earlier : crc32_z(earlier, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  return bytes.empty()
+             ? earlier
+             : crc32_z(earlier, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 // It grows as it goes, since the stated size may be a lie.
@@ -97,7 +99,8 @@ std::pair<uint64_t, uint64_t> find_directory(std::string_view archive) {
     wide.take(8);
     return {count, wide.number<uint64_t>()};
   }
-  return {Cursor(archive, end + 10).number<uint16_t>(), Cursor(archive, end + 16).number<uint32_t>()};
+  return {Cursor(archive, end + 10).number<uint16_t>(),
+          Cursor(archive, end + 16).number<uint32_t>()};
 }
 
 template <typename... Numbers>
@@ -107,7 +110,8 @@ void append(std::string& bytes, Numbers... numbers) {
 
 }  // namespace
 
-void for_each_member(std::string_view archive, const std::function<void(std::string_view, std::string_view)>& visit) {
+void for_each_member(std::string_view archive,
+                     const std::function<void(std::string_view, std::string_view)>& visit) {
   const auto [count, first] = find_directory(archive);
   Cursor directory(archive, first);
   size_t unread = archive.size();
@@ -134,7 +138,8 @@ void ZipWriter::add(std::string_view name, const std::vector<std::string_view>& 
   constexpr uint16_t kVersion = 45;
   constexpr uint16_t kHasUtf8Name = 1 << 11;
   constexpr uint32_t kEarliestTime = 0x21 << 16;
-  if (name.size() > UINT16_MAX) fail(OW_UNSUPPORTED, "a name of {} bytes does not fit in an archive", name.size());
+  if (name.size() > UINT16_MAX)
+    fail(OW_UNSUPPORTED, "a name of {} bytes does not fit in an archive", name.size());
   uint32_t sum = 0;
   uint64_t size = 0;
   for (const std::string_view piece : pieces) {
@@ -142,7 +147,8 @@ void ZipWriter::add(std::string_view name, const std::vector<std::string_view>& 
     size += piece.size();
   }
   std::string common;
-  append(common, kVersion, kHasUtf8Name, kStored, kEarliestTime, sum, kIsWide, kIsWide, static_cast<uint16_t>(name.size()));
+  append(common, kVersion, kHasUtf8Name, kStored, kEarliestTime, sum, kIsWide, kIsWide,
+         static_cast<uint16_t>(name.size()));
   append(directory_ += kEntry, kVersion);
   append(directory_ += common, uint16_t{28}, uint16_t{0}, uint64_t{0}, kIsWide);
   append(directory_ += name, kWideFields, uint16_t{24}, size, size, uint64_t{file_.size()});
@@ -157,7 +163,8 @@ void ZipWriter::add(std::string_view name, const std::vector<std::string_view>& 
 void ZipWriter::finish() {
   const uint64_t first = file_.size();
   const uint64_t size = directory_.size();
-  append(directory_ += kWideEnd, uint64_t{44}, uint16_t{45}, uint16_t{45}, uint64_t{0}, count_, count_, size, first);
+  append(directory_ += kWideEnd, uint64_t{44}, uint16_t{45}, uint16_t{45}, uint64_t{0}, count_,
+         count_, size, first);
   append(directory_ += kWideEndLocator, uint32_t{0}, first + size, uint32_t{1});
   append(directory_ += kEnd, uint32_t{0}, uint32_t{UINT32_MAX}, kIsWide, kIsWide, uint16_t{0});
   file_.write(directory_);

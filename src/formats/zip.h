@@ -9,7 +9,9 @@
 namespace opwright::formats {
 
 // Checks each member against its checksum first.
-void for_each_member(std::string_view archive, const std::function<void(std::string_view name, std::string_view contents)>& visit);
+void for_each_member(
+    std::string_view archive,
+    const std::function<void(std::string_view name, std::string_view contents)>& visit);
 
 class ZipWriter {
  public:

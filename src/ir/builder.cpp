@@ -61,7 +61,8 @@ void Builder::assign(ValueId variable, ValueId value) {
 ValueId Builder::as_type(ValueId value, int32_t dtype, const std::string& origin) {
   if (numbers_.contains(value)) return constant(number_as(graph_.values[value], dtype));
   if (graph_.values[value].type.dtype == dtype) return value;
-  return add({cast_, {{value}}, {{cast_->attributes[0].name, ow_dtype_name(dtype)}}, {}, origin})[0];
+  return add(
+      {cast_, {{value}}, {{cast_->attributes[0].name, ow_dtype_name(dtype)}}, {}, origin})[0];
 }
 
 ValueId Builder::as_tensor(ValueId value) {

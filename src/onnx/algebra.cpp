@@ -24,7 +24,8 @@ bool loosen(ir::Type& type, const ir::Type& next) {
   if (type.dtype != next.dtype || type.dims.size() != next.dims.size())
     fail(OW_UNSUPPORTED, "a loop carries {}, and then {}", describe(type), describe(next));
   const Dims before = type.dims;
-  std::ranges::transform(before, next.dims, type.dims.begin(), [](int64_t a, int64_t b) { return a == b ? a : kUnknown; });
+  std::ranges::transform(before, next.dims, type.dims.begin(),
+                         [](int64_t a, int64_t b) { return a == b ? a : kUnknown; });
   return type.dims != before;
 }
 
@@ -36,36 +37,51 @@ Values op_outputs(std::string_view name, const Values& inputs, ir::Settings sett
   return writer_of(inputs).add(ops::all_operators().at(name), ports, std::move(settings));
 }
 
-Value op(std::string_view name, const Values& inputs, ir::Settings settings) { return op_outputs(name, inputs, std::move(settings))[0]; }
+Value op(std::string_view name, const Values& inputs, ir::Settings settings) {
+  return op_outputs(name, inputs, std::move(settings))[0];
+}
 
-Value binary(std::string_view name, const Operand& a, const Operand& b) { return op(name, {a.beside(b), b.beside(a)}); }
+Value binary(std::string_view name, const Operand& a, const Operand& b) {
+  return op(name, {a.beside(b), b.beside(a)});
+}
 
-Value operator/(const Operand& a, const Operand& b) { return binary(is_real(a.value ? a.value : b.value) ? "Div" : "TruncatedDiv", a, b); }
+Value operator/(const Operand& a, const Operand& b) {
+  return binary(is_real(a.value ? a.value : b.value) ? "Div" : "TruncatedDiv", a, b);
+}
 
-Value where(const Value& condition, const Operand& a, const Operand& b) { return op("Where", {condition, a.beside(b), b.beside(a)}); }
+Value where(const Value& condition, const Operand& a, const Operand& b) {
+  return op("Where", {condition, a.beside(b), b.beside(a)});
+}
 
 Value matmul(const Value& a, const Value& b) { return op("MatMul", {a, b}); }
 
 bool is_real(const Value& x) { return kind_of(x.dtype()) == Kind::kReal; }
 
-Value cast(const Value& x, int32_t dtype) { return x.dtype() == dtype ? x : op("Cast", {x}, {{"to", ow_dtype_name(dtype)}}); }
+Value cast(const Value& x, int32_t dtype) {
+  return x.dtype() == dtype ? x : op("Cast", {x}, {{"to", ow_dtype_name(dtype)}});
+}
 
-Value widened(const Value& x) { return cast(x, is_real(x) && x.dtype() != OW_DTYPE_FLOAT64 ? OW_DTYPE_FLOAT32 : OW_DTYPE_FLOAT64); }
+Value widened(const Value& x) {
+  return cast(x, is_real(x) && x.dtype() != OW_DTYPE_FLOAT64 ? OW_DTYPE_FLOAT32 : OW_DTYPE_FLOAT64);
+}
 
 Value shape_of(const Value& x) { return op("Shape", {x}); }
 
 Value size_of(const Value& x, int64_t axis) {
-  return x.size(axis) != kUnknown ? x.list({x.size(axis)}) : gather(shape_of(x), x.list({x.axis(axis)}), 0);
+  return x.size(axis) != kUnknown ? x.list({x.size(axis)})
+                                  : gather(shape_of(x), x.list({x.axis(axis)}), 0);
 }
 
 Sizes sizes_of(const Value& x, int64_t first, int64_t end) {
   Sizes sizes;
-  for (int64_t axis = first; axis < end; ++axis) sizes.push_back(x.size(axis) != kUnknown ? Size(x.size(axis)) : size_of(x, axis));
+  for (int64_t axis = first; axis < end; ++axis)
+    sizes.push_back(x.size(axis) != kUnknown ? Size(x.size(axis)) : size_of(x, axis));
   return sizes;
 }
 
 Value count_of(const Value& x, int64_t first, int64_t end) {
-  return first >= end ? x.list({1}) : reduce("ReduceProduct", shape_from(x, sizes_of(x, first, end)), {0});
+  return first >= end ? x.list({1})
+                      : reduce("ReduceProduct", shape_from(x, sizes_of(x, first, end)), {0});
 }
 
 Sizes joined(Sizes first, const Sizes& second) {
@@ -86,10 +102,12 @@ Value shape_from(const Value& any, const Sizes& sizes) {
 
 Value reshape(const Value& x, const Value& given, bool zero_copies) {
   if (given.rank() != 1) refuse("the shape is {}, not a list", describe(given.type()));
-  const Value shape = given.size(0) == kUnknown ? reshape(given, Sizes{given.fixed_size(0)}) : given;
+  const Value shape =
+      given.size(0) == kUnknown ? reshape(given, Sizes{given.fixed_size(0)}) : given;
   Dims known = shape.writer->elements_of(shape.id);
   for (size_t axis = 0; axis < known.size(); ++axis)
-    known[axis] = known[axis] == 0 && zero_copies ? x.size(static_cast<int64_t>(axis)) : std::max(known[axis], kUnknown);
+    known[axis] = known[axis] == 0 && zero_copies ? x.size(static_cast<int64_t>(axis))
+                                                  : std::max(known[axis], kUnknown);
   if (known == x.dims() && x.type().is_static()) return x;
   return op("ReshapeTo", {x, shape}, {{"known", known}, {"zero_copies", zero_copies}});
 }
@@ -98,9 +116,13 @@ Value reshape(const Value& x, const Sizes& sizes) { return reshape(x, shape_from
 
 Value as_scalar(const Value& x) { return reshape(x, Sizes()); }
 
-Value unsqueeze(const Value& x, const Dims& axes) { return axes.empty() ? x : op("Unsqueeze", {x}, {{"axes", axes}}); }
+Value unsqueeze(const Value& x, const Dims& axes) {
+  return axes.empty() ? x : op("Unsqueeze", {x}, {{"axes", axes}});
+}
 
-Value squeeze(const Value& x, const Dims& axes) { return axes.empty() ? x : op("Squeeze", {x}, {{"axes", axes}}); }
+Value squeeze(const Value& x, const Dims& axes) {
+  return axes.empty() ? x : op("Squeeze", {x}, {{"axes", axes}});
+}
 
 Value along(const Value& list, int64_t axis, int64_t rank) {
   if (list.rank() != 1) refuse("{} is no list", describe(list.type()));
@@ -119,7 +141,8 @@ Value move_axis(const Value& x, int64_t from, int64_t to) {
 }
 
 Value expand(const Value& x, const Value& shape) {
-  return op("Expand", {x, shape.size(0) == kUnknown ? reshape(shape, Sizes{shape.fixed_size(0)}) : shape});
+  return op("Expand",
+            {x, shape.size(0) == kUnknown ? reshape(shape, Sizes{shape.fixed_size(0)}) : shape});
 }
 
 Value filled(const Value& scalar, const Sizes& sizes) {
@@ -128,7 +151,8 @@ Value filled(const Value& scalar, const Sizes& sizes) {
 }
 
 Value slice(const Value& x, int64_t axis, const Size& start, const Size& end, int64_t step) {
-  return op("Slice", {x, shape_from(x, {start}), shape_from(x, {end})}, {{"axes", Dims{axis}}, {"steps", Dims{step}}});
+  return op("Slice", {x, shape_from(x, {start}), shape_from(x, {end})},
+            {{"axes", Dims{axis}}, {"steps", Dims{step}}});
 }
 
 Value flip(const Value& x, int64_t axis) { return slice(x, axis, -1, INT64_MIN, -1); }
@@ -138,9 +162,13 @@ Value concat(const Values& parts, int64_t axis) {
   return writer_of(parts).add(ops::builtins().at("Concat"), {parts}, {{"axis", axis}})[0];
 }
 
-Value gather(const Value& x, const Value& indices, int64_t axis) { return op("Gather", {x, indices}, {{"axis", axis}}); }
+Value gather(const Value& x, const Value& indices, int64_t axis) {
+  return op("Gather", {x, indices}, {{"axis", axis}});
+}
 
-Value element(const Value& x, int64_t index, int64_t axis) { return gather(x, as_scalar(x.list({index})), axis); }
+Value element(const Value& x, int64_t index, int64_t axis) {
+  return gather(x, as_scalar(x.list({index})), axis);
+}
 
 Value pad(const Value& x, int64_t axis, const Size& before, const Size& behind, double filler) {
   if (!before.value && !behind.value && before.number == 0 && behind.number == 0) return x;
@@ -181,9 +209,11 @@ Dims axes_between(int64_t first, int64_t end) {
 
 Value table(const Value& any, const ir::Type& type, const std::function<double(int64_t)>& element) {
   constexpr size_t kMostBytes = size_t{1} << 28;
-  if (type.bytes() > kMostBytes) fail(OW_UNSUPPORTED, "it would need a table of {}, and the limit is 256 MiB", describe(type));
+  if (type.bytes() > kMostBytes)
+    fail(OW_UNSUPPORTED, "it would need a table of {}, and the limit is 256 MiB", describe(type));
   const ir::Array array = ir::Array::make(type);
-  for (int64_t i = 0, count = ir::count_of(type.dims); i < count; ++i) store(array.view(), i, element(i));
+  for (int64_t i = 0, count = ir::count_of(type.dims); i < count; ++i)
+    store(array.view(), i, element(i));
   return any.constant(array);
 }
 
@@ -201,19 +231,24 @@ Values loop(const Value& turns, const Value& goes_on, const Values& carried, con
     const Value turn = inner.input("turn", {OW_DTYPE_INT64});
     const Value condition = inner.input("condition", {OW_DTYPE_BOOL});
     Values inputs;
-    for (const ir::Type& type : types) inputs.push_back(inner.input(fmt::format("carried:{}", inputs.size()), type));
+    for (const ir::Type& type : types)
+      inputs.push_back(inner.input(fmt::format("carried:{}", inputs.size()), type));
     Values results = body(turn, condition, inputs);
-    if (results.size() <= carried.size()) refuse("its body gives {} values, and {} are carried", results.size(), carried.size());
+    if (results.size() <= carried.size())
+      refuse("its body gives {} values, and {} are carried", results.size(), carried.size());
     results[0] = goes_on ? as_scalar(results[0]) : condition;
     bool has_changed = false;
-    for (size_t i = 0; i < types.size(); ++i) has_changed |= loosen(types[i], results[1 + i].type());
+    for (size_t i = 0; i < types.size(); ++i)
+      has_changed |= loosen(types[i], results[1 + i].type());
     if (has_changed) continue;
     settings.emplace_back("body", inner.build(results));
     captured = inner.captured();
   }
-  Values outputs = outer.add(ops::all_operators().at("Loop"), {{limits[0]}, {limits[1]}, carried, captured}, std::move(settings));
+  Values outputs = outer.add(ops::all_operators().at("Loop"),
+                             {{limits[0]}, {limits[1]}, carried, captured}, std::move(settings));
   for (size_t i = carried.size(); i < outputs.size() && !goes_on && turns.is_constant(); ++i)
-    outputs[i] = reshape(outputs[i], joined({std::max<int64_t>(turns.whole(), 0)}, sizes_of(outputs[i], 1, outputs[i].rank())));
+    outputs[i] = reshape(outputs[i], joined({std::max<int64_t>(turns.whole(), 0)},
+                                            sizes_of(outputs[i], 1, outputs[i].rank())));
   return outputs;
 }
 

@@ -72,7 +72,8 @@ Value transpose(const Value& x, const Dims& axes);
 Value move_axis(const Value& x, int64_t from, int64_t to);
 Value expand(const Value& x, const Value& shape);
 Value filled(const Value& scalar, const Sizes& sizes);
-Value slice(const Value& x, int64_t axis, const Size& start, const Size& end = INT64_MAX, int64_t step = 1);
+Value slice(const Value& x, int64_t axis, const Size& start, const Size& end = INT64_MAX,
+            int64_t step = 1);
 Value flip(const Value& x, int64_t axis);
 Value concat(const Values& parts, int64_t axis);
 Value gather(const Value& x, const Value& indices, int64_t axis);
@@ -94,7 +95,8 @@ Value table(const Value& any, const ir::Type& type, const std::function<double(i
 
 // Is given the turn, whether to go on, and the carried values. Gives whether to go on, the carried
 // values, and those to collect.
-using LoopBody = std::function<Values(const Value& turn, const Value& goes_on, const Values& carried)>;
+using LoopBody =
+    std::function<Values(const Value& turn, const Value& goes_on, const Values& carried)>;
 // Gives the carried values, and then the collected ones, along a new first axis. With no
 // `goes_on`, it takes all its turns.
 Values loop(const Value& turns, const Value& goes_on, const Values& carried, const LoopBody& body);

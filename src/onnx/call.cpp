@@ -24,14 +24,17 @@ Values Call::sequence(size_t input) const {
 }
 
 const AttributeProto* Call::find(std::string_view name) const {
-  const auto found = std::ranges::find(attributes, name, [](const auto& each) { return each.first; });
+  const auto found =
+      std::ranges::find(attributes, name, [](const auto& each) { return each.first; });
   return found != attributes.end() ? found->second : nullptr;
 }
 
-const AttributeProto* Call::find(std::string_view name, AttributeProto::Kind kind, bool is_required) const {
+const AttributeProto* Call::find(std::string_view name, AttributeProto::Kind kind,
+                                 bool is_required) const {
   const AttributeProto* found = find(name);
   if (found == nullptr && is_required) refuse("its attribute {} is missing", name);
-  if (found != nullptr && found->kind != kind) refuse("its attribute {} is of the wrong kind", name);
+  if (found != nullptr && found->kind != kind)
+    refuse("its attribute {} is of the wrong kind", name);
   return found;
 }
 
@@ -67,16 +70,21 @@ std::vector<double> Call::reals(std::string_view name) const {
   return found != nullptr ? found->reals : std::vector<double>();
 }
 
-const GraphProto& Call::graph(std::string_view name) const { return *find(name, kGraph, true)->graph; }
+const GraphProto& Call::graph(std::string_view name) const {
+  return *find(name, kGraph, true)->graph;
+}
 
 Value Call::tensor(std::string_view name) const {
   const AttributeProto* found = find(name);
   if (found == nullptr) refuse("its attribute {} is missing", name);
   if (found->kind == kTensor) return constant(surroundings.read(*found->tensor));
   const Value wholes = constant(ir::Array::of_wholes(found->wholes));
-  if (found->kind == kInt || found->kind == kInts) return found->kind == kInt ? as_scalar(wholes) : wholes;
-  if (found->kind != kFloat && found->kind != kFloats) fail(OW_UNSUPPORTED, "its attribute {} holds no numbers", name);
-  return table(wholes, {OW_DTYPE_FLOAT32, Dims(found->kind == kFloats ? 1 : 0, std::ssize(found->reals))},
+  if (found->kind == kInt || found->kind == kInts)
+    return found->kind == kInt ? as_scalar(wholes) : wholes;
+  if (found->kind != kFloat && found->kind != kFloats)
+    fail(OW_UNSUPPORTED, "its attribute {} holds no numbers", name);
+  return table(wholes,
+               {OW_DTYPE_FLOAT32, Dims(found->kind == kFloats ? 1 : 0, std::ssize(found->reals))},
                [&](int64_t index) { return found->reals[index]; });
 }
 
@@ -85,15 +93,18 @@ int32_t Call::dtype(std::string_view name, int32_t fallback) const {
   return type == 0 && fallback != OW_DTYPE_UNDEFINED ? fallback : supported_dtype(type);
 }
 
-Value Call::setting(size_t input, std::string_view name) const { return sets(name) ? tensor(name) : optional(input); }
+Value Call::setting(size_t input, std::string_view name) const {
+  return sets(name) ? tensor(name) : optional(input);
+}
 
 const std::map<std::string_view, Translation>& translations() {
   static const auto* const all = [] {
     auto* by_name = new std::map<std::string_view, Translation>;
-    for (const auto some : {arithmetic_translations, activation_translations, shape_translations, index_translations,
-                            reduction_translations, norm_translations, product_translations, convolution_translations,
-                            pool_translations, image_translations, quantisation_translations, attention_translations,
-                            recurrence_translations, signal_translations, control_translations}) {
+    for (const auto some :
+         {arithmetic_translations, activation_translations, shape_translations, index_translations,
+          reduction_translations, norm_translations, product_translations, convolution_translations,
+          pool_translations, image_translations, quantisation_translations, attention_translations,
+          recurrence_translations, signal_translations, control_translations}) {
       for (const Translation& each : some()) by_name->emplace(each.op, each);
     }
     return by_name;

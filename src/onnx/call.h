@@ -35,12 +35,16 @@ struct Call {
   Value optional(size_t input) const { return has(input) ? (*this)[input] : Value(); }
   Values tensors() const;
   Values sequence(size_t input) const;
-  bool wants(size_t output) const { return output < node.outputs.size() && !node.outputs[output].empty(); }
+  bool wants(size_t output) const {
+    return output < node.outputs.size() && !node.outputs[output].empty();
+  }
 
   const AttributeProto* find(std::string_view name) const;
   bool sets(std::string_view name) const { return find(name) != nullptr; }
   int64_t whole(std::string_view name, std::optional<int64_t> fallback = {}) const;
-  bool flag(std::string_view name, bool fallback = false) const { return whole(name, fallback ? 1 : 0) != 0; }
+  bool flag(std::string_view name, bool fallback = false) const {
+    return whole(name, fallback ? 1 : 0) != 0;
+  }
   double real(std::string_view name, std::optional<double> fallback = {}) const;
   std::string_view text(std::string_view name, std::optional<std::string_view> fallback = {}) const;
   // The place of its text among the choices, of which the first is the default.
@@ -63,7 +67,8 @@ struct Call {
   Surroundings& surroundings;
 
  private:
-  const AttributeProto* find(std::string_view name, AttributeProto::Kind kind, bool is_required) const;
+  const AttributeProto* find(std::string_view name, AttributeProto::Kind kind,
+                             bool is_required) const;
 };
 
 struct Outputs : Values {

@@ -23,13 +23,17 @@ std::vector<formats::ModelPort> ports_of(const std::vector<ValueInfo>& all) {
 }
 
 bool takes(const Translation& translation, std::string_view attribute) {
-  return fmt::format(" {} ", translation.attributes).find(fmt::format(" {} ", attribute)) != std::string::npos;
+  return fmt::format(" {} ", translation.attributes).find(fmt::format(" {} ", attribute)) !=
+         std::string::npos;
 }
 
 }  // namespace
 
 Document::Document(formats::Bytes bytes, std::string path, ir::Registry users)
-    : bytes_(std::move(bytes)), path_(std::move(path)), users_(std::move(users)), model_(parse_model(bytes_.all())) {
+    : bytes_(std::move(bytes)),
+      path_(std::move(path)),
+      users_(std::move(users)),
+      model_(parse_model(bytes_.all())) {
   std::unordered_set<std::string_view> constants;
   for (const TensorProto& tensor : model_.graph.initializers) constants.insert(tensor.name);
   for (const ValueInfo& input : model_.graph.inputs) {
@@ -40,7 +44,9 @@ Document::Document(formats::Bytes bytes, std::string path, ir::Registry users)
     functions_[{signature.domain, signature.op, signature.overload}] = i;
   }
   if (model_.opset > kNewestOpset)
-    log(OW_LOG_WARNING, "the model has opset {}, and is read as one of {}, the newest that opwright knows", *model_.opset, kNewestOpset);
+    log(OW_LOG_WARNING,
+        "the model has opset {}, and is read as one of {}, the newest that opwright knows",
+        *model_.opset, kNewestOpset);
 }
 
 std::vector<formats::ModelPort> Document::inputs() const { return ports_of(inputs_); }
@@ -90,13 +96,15 @@ std::vector<std::string> Document::unsupported() const {
       return;
     }
     for (const AttributeProto& attribute : node.attributes) {
-      if (!takes(found->second, attribute.name)) lacks.insert(fmt::format("the attribute {} of {}", attribute.name, node.op));
+      if (!takes(found->second, attribute.name))
+        lacks.insert(fmt::format("the attribute {} of {}", attribute.name, node.op));
     }
   });
   for (const auto* ports : {&inputs_, &model_.graph.outputs}) {
     for (const ValueInfo& each : *ports) {
       if (!each.unsupported_type.empty())
-        lacks.insert(fmt::format("the {} {}, which is {}", ports == &inputs_ ? "input" : "output", each.port.name, each.unsupported_type));
+        lacks.insert(fmt::format("the {} {}, which is {}", ports == &inputs_ ? "input" : "output",
+                                 each.port.name, each.unsupported_type));
     }
   }
   return {lacks.begin(), lacks.end()};
@@ -104,7 +112,8 @@ std::vector<std::string> Document::unsupported() const {
 
 std::string describe_translations() {
   std::string text = "| Operator | Attributes | Limits |\n|---|---|---|\n";
-  for (const auto& [name, each] : translations()) text += fmt::format("| `{}` | {} | {} |\n", name, each.attributes, each.limits);
+  for (const auto& [name, each] : translations())
+    text += fmt::format("| `{}` | {} | {} |\n", name, each.attributes, each.limits);
   return text;
 }
 

@@ -64,7 +64,9 @@ class Fields {
  private:
   using Wire = protozero::pbf_wire_type;
 
-  [[noreturn]] static void refuse() { fail(OW_INVALID_ARGUMENT, "it is cut short, corrupt, or no ONNX model"); }
+  [[noreturn]] static void refuse() {
+    fail(OW_INVALID_ARGUMENT, "it is cut short, corrupt, or no ONNX model");
+  }
 
   void require(Wire wire) {
     if (reader_.wire_type() != wire) refuse();

@@ -46,7 +46,8 @@ Outputs group_norm(const Call& call) {
   const Value groups = reshape(x, {size_of(x, 0), call.whole("num_groups"), -1});
   const Value y = normalised(call, "LayerNorm", groups, 2);
   // Until opset 21, the gain and the bias were those of groups.
-  if (call.opset < 21 && call[1].size(0) == groups.size(1)) return reshape(by_channel(y, call[1], call[2]), shape_of(x));
+  if (call.opset < 21 && call[1].size(0) == groups.size(1))
+    return reshape(by_channel(y, call[1], call[2]), shape_of(x));
   return by_channel(reshape(y, shape_of(x)), call[1], call[2]);
 }
 
@@ -62,7 +63,8 @@ Outputs batch_norm(const Call& call) {
     const double momentum = call.real("momentum", 0.9);
     for (size_t input = 3; const Value& terms : {inputs[0], centred * centred}) {
       const Value current = reduce("ReduceMean", terms, axes, false);
-      outputs.push_back(cast(inputs[input] * momentum + current * (1 - momentum), call[input].dtype()));
+      outputs.push_back(
+          cast(inputs[input] * momentum + current * (1 - momentum), call[input].dtype()));
       inputs[input++] = current;
     }
   }
@@ -76,13 +78,15 @@ Outputs standardise(const Call& call) {
   Dims axes = call.wholes("axes", {0, 2, 3});
   if (axes.empty()) axes = axes_between(0, x.rank());
   const Value centred = x - mean(x, axes);
-  return cast(centred / (root(mean(centred * centred, axes)) + call.real("epsilon", 1e-9)), call[0].dtype());
+  return cast(centred / (root(mean(centred * centred, axes)) + call.real("epsilon", 1e-9)),
+              call[0].dtype());
 }
 
 Outputs unit_length(const Call& call) {
   const Value x = call[0];
   const Dims axes = {call.whole("axis", -1)};
-  const Value length = call.whole("p", 2) == 1 ? reduce("ReduceSum", op("Abs", {x}), axes) : root(reduce("ReduceSum", x * x, axes));
+  const Value length = call.whole("p", 2) == 1 ? reduce("ReduceSum", op("Abs", {x}), axes)
+                                               : root(reduce("ReduceSum", x * x, axes));
   return where(equal(length, 0), 0, x / length);
 }
 
@@ -91,22 +95,30 @@ Outputs local_response(const Call& call) {
   const Value x = call[0];
   const int64_t size = std::max<int64_t>(call.whole("size"), 0);
   const Value squares = reshape(x * x, {size_of(x, 0), 1, size_of(x, 1), count_of(x, 2, x.rank())});
-  const Value means = op("AveragePool", {pad(squares, 2, (size - 1) / 2, size / 2)}, {{"size", Dims{size, 1}}});
-  return x / binary("Pow", reshape(means, shape_of(x)) * call.real("alpha", 1e-4) + call.real("bias", 1), call.real("beta", 0.75));
+  const Value means =
+      op("AveragePool", {pad(squares, 2, (size - 1) / 2, size / 2)}, {{"size", Dims{size, 1}}});
+  return x / binary("Pow",
+                    reshape(means, shape_of(x)) * call.real("alpha", 1e-4) + call.real("bias", 1),
+                    call.real("beta", 0.75));
 }
 
 }  // namespace
 
 Translations norm_translations() {
-  return {{"LayerNormalization", "axis epsilon stash_type", layer_norm},
-          {"RMSNormalization", "axis epsilon stash_type", [](const Call& call) -> Outputs { return row_norm(call, "RmsNorm", call[1].dtype()); }},
-          {"InstanceNormalization", "epsilon",
-           [](const Call& call) -> Outputs { return by_channel(normalised(call, "LayerNorm", call[0], call[0].axis(1) + 1), call[1], call[2]); }},
-          {"GroupNormalization", "epsilon num_groups stash_type", group_norm},
-          {"BatchNormalization", "epsilon momentum spatial training_mode", batch_norm, "not spatial=0"},
-          {"MeanVarianceNormalization", "axes epsilon", standardise},
-          {"LpNormalization", "axis p", unit_length},
-          {"LRN", "alpha beta bias size", local_response}};
+  return {
+      {"LayerNormalization", "axis epsilon stash_type", layer_norm},
+      {"RMSNormalization", "axis epsilon stash_type",
+       [](const Call& call) -> Outputs { return row_norm(call, "RmsNorm", call[1].dtype()); }},
+      {"InstanceNormalization", "epsilon",
+       [](const Call& call) -> Outputs {
+         return by_channel(normalised(call, "LayerNorm", call[0], call[0].axis(1) + 1), call[1],
+                           call[2]);
+       }},
+      {"GroupNormalization", "epsilon num_groups stash_type", group_norm},
+      {"BatchNormalization", "epsilon momentum spatial training_mode", batch_norm, "not spatial=0"},
+      {"MeanVarianceNormalization", "axes epsilon", standardise},
+      {"LpNormalization", "axis p", unit_length},
+      {"LRN", "alpha beta bias size", local_response}};
 }
 
 }  // namespace opwright::onnx

@@ -23,7 +23,18 @@ struct TensorProto {
 };
 
 struct AttributeProto {
-  enum Kind { kUndefined, kFloat, kInt, kString, kTensor, kGraph, kFloats, kInts, kStrings, kOther };
+  enum Kind {
+    kUndefined,
+    kFloat,
+    kInt,
+    kString,
+    kTensor,
+    kGraph,
+    kFloats,
+    kInts,
+    kStrings,
+    kOther
+  };
 
   std::string_view name;
   std::string_view reference;  // in a function, the caller's attribute that it stands for

@@ -12,15 +12,20 @@ Outputs constant(const Call& call) {
 }
 
 Outputs constant_of_shape(const Call& call) {
-  const Value element = call.sets("value") ? call.tensor("value") : call.constant(ir::Array::of_number(OW_DTYPE_FLOAT32, 0));
+  const Value element = call.sets("value")
+                            ? call.tensor("value")
+                            : call.constant(ir::Array::of_number(OW_DTYPE_FLOAT32, 0));
   return reshape(expand(as_scalar(element), call[0]), call[0]);
 }
 
 // The column less the row, for the last two axes.
-Value diagonals_of(const Value& x) { return indices_to(size_of(x, -1)) - unsqueeze(indices_to(size_of(x, -2)), {1}); }
+Value diagonals_of(const Value& x) {
+  return indices_to(size_of(x, -1)) - unsqueeze(indices_to(size_of(x, -2)), {1});
+}
 
 Outputs eye(const Call& call) {
-  return cast(equal(diagonals_of(call[0]), call[0].list({call.whole("k", 0)})), call.dtype("dtype", call[0].dtype()));
+  return cast(equal(diagonals_of(call[0]), call[0].list({call.whole("k", 0)})),
+              call.dtype("dtype", call[0].dtype()));
 }
 
 Outputs triangle(const Call& call) {
@@ -50,7 +55,8 @@ Outputs sliced(const Call& call) {
   };
   const Value axes = call.setting(3, "axes");
   return op("Slice", {call[0], bounds(1, "starts"), bounds(2, "ends")},
-            {{"axes", axes ? axes.wholes() : Dims()}, {"steps", call.has(4) ? call[4].wholes() : Dims()}});
+            {{"axes", axes ? axes.wholes() : Dims()},
+             {"steps", call.has(4) ? call[4].wholes() : Dims()}});
 }
 
 Outputs split(const Call& call) {
@@ -64,10 +70,13 @@ Outputs split(const Call& call) {
     const Value part = (whole + static_cast<double>(count - 1)) / static_cast<double>(count);
     sizes = minimum(part, maximum(whole - x.list(axes_between(0, count)) * part, 0));
   }
-  if (sizes.is_constant()) return op_outputs("Split", {x}, {{"sizes", sizes.wholes()}, {"axis", axis}});
+  if (sizes.is_constant())
+    return op_outputs("Split", {x}, {{"sizes", sizes.wholes()}, {"axis", axis}});
   const Value ends = op("CumSum", {sizes});
   Values parts;
-  for (int64_t i = 0; i < count; ++i) parts.push_back(slice(x, axis, gather(ends - sizes, x.list({i}), 0), gather(ends, x.list({i}), 0)));
+  for (int64_t i = 0; i < count; ++i)
+    parts.push_back(
+        slice(x, axis, gather(ends - sizes, x.list({i}), 0), gather(ends, x.list({i}), 0)));
   return parts;
 }
 
@@ -94,14 +103,18 @@ Outputs padded(const Call& call) {
     pads = gather(pad(pads, 0, 0, 1), x.list(places), 0);
   }
   const Value filler = call.setting(2, "value");
-  return op("Pad", {x, reshape(pads, Sizes{2 * x.rank()}), filler && ir::count_of(filler.dims()) != 0 ? as_scalar(cast(filler, x.dtype())) : x.like(0)},
-            {{"mode", call.text("mode", "constant")}});
+  return op(
+      "Pad",
+      {x, reshape(pads, Sizes{2 * x.rank()}),
+       filler && ir::count_of(filler.dims()) != 0 ? as_scalar(cast(filler, x.dtype())) : x.like(0)},
+      {{"mode", call.text("mode", "constant")}});
 }
 
 Outputs crop_or_pad(const Call& call) {
   Value x = call[0];
   for (int64_t next = 0; const int64_t axis : call.wholes("axes", axes_between(0, x.rank()))) {
-    const Value growth = cast(gather(call[1], x.list({next++}), 0), OW_DTYPE_INT64) - size_of(x, axis);
+    const Value growth =
+        cast(gather(call[1], x.list({next++}), 0), OW_DTYPE_INT64) - size_of(x, axis);
     x = pad(x, axis, growth / 2, growth - growth / 2);
   }
   return x;
@@ -111,17 +124,21 @@ Outputs crop_or_pad(const Call& call) {
 Outputs move_blocks(const Call& call, bool to_space) {
   const Value x = call[0];
   const int64_t block = call.whole("blocksize");
-  if (x.rank() != 4 || block < 1 || block > INT16_MAX) refuse("{} does not go into blocks of {}", describe(x.type()), block);
+  if (x.rank() != 4 || block < 1 || block > INT16_MAX)
+    refuse("{} does not go into blocks of {}", describe(x.type()), block);
   const Value factors = x.list({1, 1, block, block});
   const Value channel_factor = x.list({1, block * block, 1, 1});
-  const Value result = to_space ? shape_of(x) * factors / channel_factor : shape_of(x) / factors * channel_factor;
+  const Value result =
+      to_space ? shape_of(x) * factors / channel_factor : shape_of(x) / factors * channel_factor;
   const Value coarse = shape_of(x) / (to_space ? channel_factor : factors);
   const Dims in_space = {0, 1, 2, 4, 3, 5};
-  const Dims in_depth = call.choice("mode", {"DCR", "CRD"}) == 0 ? Dims{0, 4, 5, 1, 2, 3} : Dims{0, 1, 4, 5, 2, 3};
+  const Dims in_depth =
+      call.choice("mode", {"DCR", "CRD"}) == 0 ? Dims{0, 4, 5, 1, 2, 3} : Dims{0, 1, 4, 5, 2, 3};
   const Dims& before = to_space ? in_depth : in_space;
   Dims axes = to_space ? in_space : in_depth;
   for (int64_t& axis : axes) axis = std::ranges::find(before, axis) - before.begin();
-  const Value parts = reshape(x, gather(concat({coarse, x.list({block, block})}, 0), x.list(before), 0));
+  const Value parts =
+      reshape(x, gather(concat({coarse, x.list({block, block})}, 0), x.list(before), 0));
   return reshape(transpose(parts, axes), result);
 }
 
@@ -133,23 +150,39 @@ Translations shape_translations() {
       {"ConstantOfShape", "value", constant_of_shape},
       {"EyeLike", "dtype k", eye},
       {"Trilu", "upper", triangle},
-      {"Range", "stash_type", [](const Call& call) -> Outputs { return op("Range", call.tensors()); }},
-      {"Shape", "start end", [](const Call& call) -> Outputs { return slice(shape_of(call[0]), 0, call.whole("start", 0), call.whole("end", INT64_MAX)); }},
-      {"Size", "", [](const Call& call) -> Outputs { return as_scalar(count_of(call[0], 0, call[0].rank())); }},
-      {"Reshape", "allowzero", [](const Call& call) -> Outputs { return reshape(call[0], call[1], !call.flag("allowzero")); }},
+      {"Range", "stash_type",
+       [](const Call& call) -> Outputs { return op("Range", call.tensors()); }},
+      {"Shape", "start end",
+       [](const Call& call) -> Outputs {
+         return slice(shape_of(call[0]), 0, call.whole("start", 0), call.whole("end", INT64_MAX));
+       }},
+      {"Size", "",
+       [](const Call& call) -> Outputs { return as_scalar(count_of(call[0], 0, call[0].rank())); }},
+      {"Reshape", "allowzero",
+       [](const Call& call) -> Outputs {
+         return reshape(call[0], call[1], !call.flag("allowzero"));
+       }},
       {"Flatten", "axis", flatten},
       {"Squeeze", "axes", squeezed},
-      {"Unsqueeze", "axes", [](const Call& call) -> Outputs { return unsqueeze(call[0], call.setting(1, "axes").wholes()); }},
-      {"Transpose", "perm", [](const Call& call) -> Outputs { return op("Transpose", {call[0]}, {{"axes", call.wholes("perm")}}); }},
+      {"Unsqueeze", "axes",
+       [](const Call& call) -> Outputs {
+         return unsqueeze(call[0], call.setting(1, "axes").wholes());
+       }},
+      {"Transpose", "perm",
+       [](const Call& call) -> Outputs {
+         return op("Transpose", {call[0]}, {{"axes", call.wholes("perm")}});
+       }},
       {"Expand", "", [](const Call& call) -> Outputs { return expand(call[0], call[1]); }},
-      {"Concat", "axis", [](const Call& call) -> Outputs { return concat(call.tensors(), call.whole("axis")); }},
+      {"Concat", "axis",
+       [](const Call& call) -> Outputs { return concat(call.tensors(), call.whole("axis")); }},
       {"Slice", "starts ends axes", sliced},
       {"Split", "axis split num_outputs", split},
       {"Tile", "", tile},
       {"Pad", "mode pads value", padded},
       {"CenterCropPad", "axes", crop_or_pad},
       {"DepthToSpace", "blocksize mode", [](const Call& call) { return move_blocks(call, true); }},
-      {"SpaceToDepth", "blocksize mode", [](const Call& call) { return move_blocks(call, false); }}};
+      {"SpaceToDepth", "blocksize mode",
+       [](const Call& call) { return move_blocks(call, false); }}};
 }
 
 }  // namespace opwright::onnx

@@ -20,15 +20,19 @@ struct Dense {
     read_message(message, [&](Fields& field, uint32_t number) {
       if (number == 1) field.wholes([&](int64_t size) { type.dims.push_back(size); });
       if (number == 2) element_type = field.whole();
-      if (number == 4) field.floats([&](float each) { formats::append_number<float>(reals, each); });
-      if (number == 10) field.doubles([&](double each) { formats::append_number<double>(reals, each); });
-      if (number == 5 || number == 7 || number == 11) field.wholes([&](int64_t each) { wholes.push_back(each); });
+      if (number == 4)
+        field.floats([&](float each) { formats::append_number<float>(reals, each); });
+      if (number == 10)
+        field.doubles([&](double each) { formats::append_number<double>(reals, each); });
+      if (number == 5 || number == 7 || number == 11)
+        field.wholes([&](int64_t each) { wholes.push_back(each); });
       if (number == 9) raw = field.bytes();
       if (number == 13) read_external_entry(field.bytes());
       if (number == 14) is_external = field.whole() == 1;
     });
     type.dtype = supported_dtype(element_type);
-    if (type.dims.size() > OW_MAX_RANK) fail(OW_UNSUPPORTED, "it has more than {} axes", int{OW_MAX_RANK});
+    if (type.dims.size() > OW_MAX_RANK)
+      fail(OW_UNSUPPORTED, "it has more than {} axes", int{OW_MAX_RANK});
   }
 
   void read_external_entry(std::string_view message) {
@@ -58,20 +62,23 @@ struct Dense {
 
 ir::Array array_over(const ir::Type& type, std::string_view bytes, const formats::Bytes* file) {
   constexpr size_t kSmallestShared = size_t{16} * 1024;
-  if (bytes.size() != type.bytes()) refuse("it has {} bytes, but {} takes {}", bytes.size(), describe(type), type.bytes());
+  if (bytes.size() != type.bytes())
+    refuse("it has {} bytes, but {} takes {}", bytes.size(), describe(type), type.bytes());
   if (file != nullptr && bytes.size() >= kSmallestShared) return {type, file->share(bytes)};
   return ir::Array::copy_of(type.view(bytes.data()));
 }
 
 bool is_within(const fs::path& file, const fs::path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first == folder.end();
+  return std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first ==
+         folder.end();
 }
 
 }  // namespace
 
 ir::Array TensorReader::read(const TensorProto& tensor) {
-  return formats::about(fmt::format("the tensor '{}'", tensor.name),
-                        [&] { return tensor.is_sparse ? read_sparse(tensor.message) : read_dense(tensor.message); });
+  return formats::about(fmt::format("the tensor '{}'", tensor.name), [&] {
+    return tensor.is_sparse ? read_sparse(tensor.message) : read_dense(tensor.message);
+  });
 }
 
 ir::Array TensorReader::read_dense(std::string_view message) {
@@ -82,10 +89,14 @@ ir::Array TensorReader::read_dense(std::string_view message) {
     if (length == 0) return array_over(dense.type, {}, nullptr);
     const formats::Bytes& file = external_file(location);
     const size_t offset = dense.external_number("offset", 0);
-    return array_over(dense.type, formats::about(location, [&] { return formats::Cursor(file.all(), offset).take(length); }), &file);
+    return array_over(
+        dense.type,
+        formats::about(location, [&] { return formats::Cursor(file.all(), offset).take(length); }),
+        &file);
   }
   if (!dense.raw.empty()) return array_over(dense.type, dense.raw, &model_);
-  for (const int64_t& each : dense.wholes) dense.reals.append(reinterpret_cast<const char*>(&each), width_of(dense.type.dtype));
+  for (const int64_t& each : dense.wholes)
+    dense.reals.append(reinterpret_cast<const char*>(&each), width_of(dense.type.dtype));
   return array_over(dense.type, dense.reals, nullptr);
 }
 
@@ -110,7 +121,8 @@ ir::Array TensorReader::read_sparse(std::string_view message) {
   std::memset(dense.data.get(), 0, type.bytes());
   for (size_t i = 0, next = 0; i < count; ++i) {
     size_t place = 0;
-    for (const int64_t size : sizes) place = place * size + ops::index_at(indices.view(), next++, size);
+    for (const int64_t size : sizes)
+      place = place * size + ops::index_at(indices.view(), next++, size);
     copy_element(dense.view(), place, values.view(), i);
   }
   return dense;
@@ -121,13 +133,16 @@ const formats::Bytes& TensorReader::external_file(const std::string& location) {
   if (path_.empty()) refuse("its data is in the file {}, so load the model by its path", location);
   const fs::path folder = fs::absolute(path_).parent_path();
   const fs::path relative = fs::path(location).lexically_normal();
-  if (relative.empty() || relative.is_absolute() || *relative.begin() == ".." || location.find('\0') != std::string::npos)
+  if (relative.empty() || relative.is_absolute() || *relative.begin() == ".." ||
+      location.find('\0') != std::string::npos)
     refuse("its data is at '{}', which leaves the model's folder", location);
   std::error_code error;
   const fs::path file = fs::canonical(folder / relative, error);
-  if (error) refuse("its external data is missing: {}: {}", (folder / relative).string(), error.message());
+  if (error)
+    refuse("its external data is missing: {}: {}", (folder / relative).string(), error.message());
   // A hub's cache keeps the model and its data as links into one store.
-  if (!is_within(file, fs::canonical(folder)) && !is_within(file, fs::canonical(path_).parent_path()))
+  if (!is_within(file, fs::canonical(folder)) &&
+      !is_within(file, fs::canonical(path_).parent_path()))
     refuse("its data is behind the link '{}', which leaves the model's folder", location);
   if (!fs::is_regular_file(file)) refuse("its external data, {}, is no file", file.string());
   return files_[location] = formats::Bytes::of_file(file.string());

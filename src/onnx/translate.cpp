@@ -27,7 +27,9 @@ ir::Setting setting_for_user(std::string_view name, const AttributeProto& attrib
   if (attribute.kind == kFloat) return {key, attribute.reals[0]};
   if (attribute.kind == kString) return {key, attribute.texts[0]};
   if (attribute.kind == kInts) return {key, attribute.wholes};
-  if (attribute.kind == kFloats) return {key, ir::AttributeValue({OW_VALUE_FLOATS, attribute.reals.size(), attribute.reals.data()})};
+  if (attribute.kind == kFloats)
+    return {key,
+            ir::AttributeValue({OW_VALUE_FLOATS, attribute.reals.size(), attribute.reals.data()})};
   fail(OW_UNSUPPORTED, "a custom operator cannot take an attribute of the kind of {}", name);
 }
 
@@ -36,24 +38,29 @@ Values call_users_operator(const std::shared_ptr<const ir::OpDef>& op, const Cal
   std::vector<Values> ports;
   size_t surplus = call.inputs.size() - std::min(call.inputs.size(), op->inputs.size());
   for (size_t next = 0; next < call.inputs.size();) {
-    const bool is_list = ports.size() < op->inputs.size() && op->inputs[ports.size()].arity == OW_LIST;
+    const bool is_list =
+        ports.size() < op->inputs.size() && op->inputs[ports.size()].arity == OW_LIST;
     Values& port = ports.emplace_back();
     for (size_t left = 1 + (is_list ? std::exchange(surplus, 0) : 0); left > 0; --left, ++next) {
       if (call.has(next)) port.push_back(call[next]);
     }
   }
   ir::Settings settings;
-  for (const auto& [name, attribute] : call.attributes) settings.push_back(setting_for_user(name, *attribute));
+  for (const auto& [name, attribute] : call.attributes)
+    settings.push_back(setting_for_user(name, *attribute));
   return call.surroundings.writer().add(op, ports, std::move(settings));
 }
 
 // The names of one graph, or of one call of a function.
 class Scope final : public Surroundings {
  public:
-  Scope(Translator& translator, const Scope* outer, const Call* caller, std::optional<int64_t> opset, int depth)
+  Scope(Translator& translator, const Scope* outer, const Call* caller,
+        std::optional<int64_t> opset, int depth)
       : translator_(translator), outer_(outer), caller_(caller), opset_(opset), depth_(depth) {
     if (depth > kDeepestNesting)
-      fail(OW_UNSUPPORTED, "its graphs and functions are nested more than {} deep, or a function calls itself", kDeepestNesting);
+      fail(OW_UNSUPPORTED,
+           "its graphs and functions are nested more than {} deep, or a function calls itself",
+           kDeepestNesting);
   }
   virtual ~Scope() = default;
 
@@ -61,7 +68,8 @@ class Scope final : public Surroundings {
   ir::Array read(const TensorProto& tensor) override { return translator_.tensors.read(tensor); }
 
   Values run(const GraphProto& graph, const Values& inputs) override {
-    if (inputs.size() != graph.inputs.size()) refuse("its graph takes {} inputs, and is given {}", graph.inputs.size(), inputs.size());
+    if (inputs.size() != graph.inputs.size())
+      refuse("its graph takes {} inputs, and is given {}", graph.inputs.size(), inputs.size());
     Scope inner(translator_, this, caller_, opset_, depth_ + 1);
     for (size_t i = 0; i < inputs.size(); ++i) inner.define(graph.inputs[i].port.name, inputs[i]);
     return inner.run_here(graph);
@@ -70,7 +78,8 @@ class Scope final : public Surroundings {
   void define(std::string_view name, Value value) { names_[name] = std::move(value); }
 
   Values run_here(const GraphProto& graph) {
-    for (const TensorProto& tensor : graph.initializers) names_.try_emplace(tensor.name, writer().constant(read(tensor)));
+    for (const TensorProto& tensor : graph.initializers)
+      names_.try_emplace(tensor.name, writer().constant(read(tensor)));
     add_all(graph.nodes);
     Values outputs;
     for (const ValueInfo& output : graph.outputs) outputs.push_back(look_up(output.port.name));
@@ -112,7 +121,8 @@ class Scope final : public Surroundings {
   }
 
   void add(const NodeProto& node) {
-    const std::string_view name = node.name.empty() && !node.outputs.empty() ? node.outputs[0] : node.name;
+    const std::string_view name =
+        node.name.empty() && !node.outputs.empty() ? node.outputs[0] : node.name;
     const std::string origin = fmt::format("{} '{}'", node.op, name);
     const std::string outer_origin = std::exchange(writer().origin(), origin);
     try {
@@ -128,7 +138,8 @@ class Scope final : public Surroundings {
     } catch (const Error& error) {
       // The node that it was to become is of no use to the reader.
       std::string_view cause = error.what();
-      if (const size_t place = cause.find(origin + "): "); place != std::string_view::npos) cause.remove_prefix(place + origin.size() + 3);
+      if (const size_t place = cause.find(origin + "): "); place != std::string_view::npos)
+        cause.remove_prefix(place + origin.size() + 3);
       throw NodeError(error.status(), fmt::format("{}: {}", origin, cause));
     }
     writer().origin() = outer_origin;
@@ -138,26 +149,33 @@ class Scope final : public Surroundings {
     Call call = {node, opset_.value_or(0), {}, {}, *this};
     for (const std::string_view name : node.inputs) call.inputs.push_back(look_up(name));
     for (const AttributeProto& attribute : node.attributes) {
-      const AttributeProto* found = attribute.reference.empty() ? &attribute : caller_ != nullptr ? caller_->find(attribute.reference) : nullptr;
+      const AttributeProto* found = attribute.reference.empty() ? &attribute
+                                    : caller_ != nullptr        ? caller_->find(attribute.reference)
+                                                                : nullptr;
       if (found != nullptr) call.attributes.emplace_back(attribute.name, found);
     }
     return call;
   }
 
   Values translate(Call call) {
-    if (const auto op = translator_.document.users_operator_for(call.node)) return call_users_operator(op, call);
-    if (const FunctionProto* function = translator_.document.function_for(call.node)) return expand(*function, std::move(call));
+    if (const auto op = translator_.document.users_operator_for(call.node))
+      return call_users_operator(op, call);
+    if (const FunctionProto* function = translator_.document.function_for(call.node))
+      return expand(*function, std::move(call));
     const auto found = translations().find(call.node.op);
-    if (found == translations().end() || !call.node.domain.empty()) fail(OW_UNSUPPORTED, "the operator is not supported");
+    if (found == translations().end() || !call.node.domain.empty())
+      fail(OW_UNSUPPORTED, "the operator is not supported");
     if (!opset_) refuse("the model names no opset, so it may be cut short");
     return found->second.translate(call);
   }
 
   Values expand(const FunctionProto& function, Call call) {
     const NodeProto& signature = function.signature;
-    for (const AttributeProto& fallback : signature.attributes) call.attributes.emplace_back(fallback.name, &fallback);
+    for (const AttributeProto& fallback : signature.attributes)
+      call.attributes.emplace_back(fallback.name, &fallback);
     Scope inner(translator_, nullptr, &call, function.opset ? function.opset : opset_, depth_ + 1);
-    for (size_t i = 0; i < signature.inputs.size(); ++i) inner.define(signature.inputs[i], call.has(i) ? call.inputs[i] : Value());
+    for (size_t i = 0; i < signature.inputs.size(); ++i)
+      inner.define(signature.inputs[i], call.has(i) ? call.inputs[i] : Value());
     inner.add_all(function.nodes);
     Values outputs;
     for (const std::string_view name : signature.outputs) outputs.push_back(inner.look_up(name));

@@ -36,7 +36,8 @@ ir::Settings settings_of(const Window& window);
 Dims window_indices(const Window& window, const Dims& sizes);
 
 // The bias may be nothing.
-Value convolve(const Value& x, const Value& weights, const Value& bias, const Window& window, int64_t groups);
+Value convolve(const Value& x, const Value& weights, const Value& bias, const Window& window,
+               int64_t groups);
 // With the node's attributes.
 Value convolve(const Call& call, const Value& x, const Value& weights, const Value& bias);
 

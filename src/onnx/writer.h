@@ -69,7 +69,8 @@ class Writer {
 
   Value input(const std::string& name, ir::Type type);
   Value constant(ir::Array array);
-  Values add(std::shared_ptr<const ir::OpDef> op, const std::vector<Values>& ports, ir::Settings settings);
+  Values add(std::shared_ptr<const ir::OpDef> op, const std::vector<Values>& ports,
+             ir::Settings settings);
   ir::Graph build(const Values& outputs);
   // The outer values behind the inputs that it has added.
   const Values& captured() const { return captured_; }

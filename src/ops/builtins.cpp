@@ -19,8 +19,9 @@ const ir::Registry& all_operators() {
     auto* registry = new ir::Registry(builtins());
     registry->add(fused_elementwise());
     for (const auto add :
-         {add_rare_elementwise, add_rare_reductions, add_rare_shapes, add_rare_normalisations, add_loop, add_coordinates, add_padding,
-          add_resizing, add_sampling, add_selections, add_oddments, add_packing, add_layers}) {
+         {add_rare_elementwise, add_rare_reductions, add_rare_shapes, add_rare_normalisations,
+          add_loop, add_coordinates, add_padding, add_resizing, add_sampling, add_selections,
+          add_oddments, add_packing, add_layers}) {
       add(*registry);
     }
     return registry;

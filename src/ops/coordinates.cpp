@@ -49,10 +49,11 @@ struct Coordinates {
 Definition gather_slices() {
   const auto reference = [](const Arguments& given) {
     const size_t width = width_of(given[0].dtype);
-    Coordinates(given[0], given[1], given.integer(0)).for_each([&](size_t to, size_t from, size_t count) {
-      std::memcpy(static_cast<char*>(given.output().data) + to * width,
-                  static_cast<char*>(given[0].data) + from * width, count * width);
-    });
+    Coordinates(given[0], given[1], given.integer(0))
+        .for_each([&](size_t to, size_t from, size_t count) {
+          std::memcpy(static_cast<char*>(given.output().data) + to * width,
+                      static_cast<char*>(given[0].data) + from * width, count * width);
+        });
   };
   return {.name = "GatherSlices",
           .inputs = {{"x"}, {"indices"}},
@@ -81,7 +82,8 @@ Number combined(Reduction reduction, Number old, Number fresh) {
   return reduction == kLargest ? std::max(old, fresh) : std::min(old, fresh);
 }
 
-void update(Reduction reduction, const ow_tensor& y, size_t to, const ow_tensor& updates, size_t from) {
+void update(Reduction reduction, const ow_tensor& y, size_t to, const ow_tensor& updates,
+            size_t from) {
   if (reduction == kReplace) return copy_element(y, to, updates, from);
   if (kind_of(y.dtype) == Kind::kReal)
     return store(y, to, combined(reduction, real_at(y, to), real_at(updates, from)));
@@ -98,7 +100,8 @@ Definition scatter_slices() {
     const Reduction reduction = reduction_of(given);
     gather(given[0], given.output().data);
     Coordinates(given[0], given[1], 0).for_each([&](size_t from, size_t to, size_t count) {
-      for (size_t i = 0; i < count; ++i) update(reduction, given.output(), to + i, given[2], from + i);
+      for (size_t i = 0; i < count; ++i)
+        update(reduction, given.output(), to + i, given[2], from + i);
     });
   };
   return {.name = "ScatterSlices",
@@ -133,7 +136,8 @@ Definition scatter_elements() {
     for (size_t i = 0, count = size_of(indices); i < count; ++i) {
       size_t to = 0;
       for (size_t axis = y.rank, rest = i; axis-- > 0; rest /= indices.dims[axis])
-        to += strides[axis] * (axis == along ? index_at(indices, i, y.dims[axis]) : rest % indices.dims[axis]);
+        to += strides[axis] *
+              (axis == along ? index_at(indices, i, y.dims[axis]) : rest % indices.dims[axis]);
       update(reduction, y, to, given[2], i);
     }
   };
@@ -147,7 +151,8 @@ Definition scatter_elements() {
 }  // namespace
 
 void add_coordinates(ir::Registry& registry) {
-  for (const auto make : {gather_slices, scatter_slices, scatter_elements}) define(registry, make());
+  for (const auto make : {gather_slices, scatter_slices, scatter_elements})
+    define(registry, make());
 }
 
 }  // namespace opwright::ops

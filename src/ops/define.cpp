@@ -43,7 +43,8 @@ void define(ir::Registry& registry, Definition definition) {
 Dims integers_in(const ow_tensor& tensor, const char* role, int64_t longest) {
   require_kind(tensor, Kind::kInteger, role);
   if (tensor.rank != 1 || tensor.dims[0] == kUnknown || tensor.dims[0] > longest)
-    refuse("{} is {}, but takes a list of a known length, up to {}", role, describe(tensor), longest);
+    refuse("{} is {}, but takes a list of a known length, up to {}", role, describe(tensor),
+           longest);
   Dims values(tensor.dims[0], kUnknown);
   for (size_t i = 0; i < values.size() && tensor.data != nullptr; ++i)
     values[i] = static_cast<int64_t>(std::min<Whole>(whole_at(tensor, i), INT64_MAX));

@@ -113,7 +113,10 @@ constexpr Row kRareRows[] = {
     {"Expm1", kUnary, OW_REAL(std::expm1(a))},
     {"Log1p", kUnary, OW_REAL(std::log1p(a))},
     {"Round", kUnary, OW_REAL(std::nearbyint(a))},
-    {"Sign", kUnary, OW_ANY(a > 0 ? 1 : a < 0 ? -1 : a)},
+    {"Sign", kUnary,
+     OW_ANY(a > 0   ? 1
+            : a < 0 ? -1
+                    : a)},
     {"Softplus", kUnary, OW_REAL(std::max(a, 0.0) + std::log1p(std::exp(-std::abs(a))))},
     {"GeluByTanh", kUnary, OW_REAL(gelu_by_tanh(a))},
     {"HardSwish", kUnary, OW_REAL(a* std::clamp(a / 6 + 0.5, 0.0, 1.0))},
@@ -124,7 +127,8 @@ constexpr Row kRareRows[] = {
     {"BitOr", kSymmetric, OW_WHOLE(a | b)},
     {"BitXor", kSymmetric, OW_WHOLE(a ^ b)},
     {"BitNot", kUnary, OW_WHOLE(~a)},
-    {"ShiftLeft", kBinary, OW_WHOLE(shift_of(b) == 64 ? 0 : static_cast<uint64_t>(a) << shift_of(b))},
+    {"ShiftLeft", kBinary,
+     OW_WHOLE(shift_of(b) == 64 ? 0 : static_cast<uint64_t>(a) << shift_of(b))},
     {"ShiftRight", kBinary, OW_WHOLE(a >> shift_of(b))},
 };
 
@@ -246,9 +250,8 @@ const std::shared_ptr<const ir::OpDef>& fused_elementwise() {
                     .attributes = {required("body", OW_VALUE_GRAPH)},
                     .traits = ir::kPure | ir::kElementwise,
                     .infer_types = infer_types,
-                    .control = [](const ir::Node& /*node*/, std::span<const ir::Array> inputs, const ir::RunBody& run) {
-                      return run(0, inputs);
-                    }});
+                    .control = [](const ir::Node& /*node*/, std::span<const ir::Array> inputs,
+                                  const ir::RunBody& run) { return run(0, inputs); }});
   return *op;
 }
 

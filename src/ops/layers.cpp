@@ -24,7 +24,8 @@ Array array_of(const ow_tensor& tensor, bool has_values = true) {
 
 // Only the type, where an input has no values.
 Array apply(const char* name, const std::vector<Array>& inputs, const ir::Settings& settings = {}) {
-  const ir::Node node = make_node(all_operators().at(name), ir::Ports(inputs.size(), {0}), settings);
+  const ir::Node node =
+      make_node(all_operators().at(name), ir::Ports(inputs.size(), {0}), settings);
   std::vector<ow_tensor> tensors;
   tensors.reserve(inputs.size());
   for (const Array& input : inputs) tensors.push_back(input.view());
@@ -35,10 +36,15 @@ Array apply(const char* name, const std::vector<Array>& inputs, const ir::Settin
 
 Array number(double value) { return Array::of_number(OW_DTYPE_FLOAT32, value); }
 Dims list_of(std::span<const int64_t> values) { return {values.begin(), values.end()}; }
-Array transposed(const Array& x, const Dims& axes) { return apply("Transpose", {x}, {{"axes", axes}}); }
+Array transposed(const Array& x, const Dims& axes) {
+  return apply("Transpose", {x}, {{"axes", axes}});
+}
 
 ir::Settings window_settings(const Arguments& given, ir::Setting last) {
-  return {{"strides", list_of(given.integers(0))}, {"pads", list_of(given.integers(1))}, {"dilations", list_of(given.integers(2))}, std::move(last)};
+  return {{"strides", list_of(given.integers(0))},
+          {"pads", list_of(given.integers(1))},
+          {"dilations", list_of(given.integers(2))},
+          std::move(last)};
 }
 
 std::vector<ir::Attribute> with_finish(std::vector<ir::Attribute> attributes) {
@@ -49,10 +55,13 @@ std::vector<ir::Attribute> with_finish(std::vector<ir::Attribute> attributes) {
   return attributes;
 }
 
-std::vector<ir::Port> layer_ports() { return {{"x"}, {"weights"}, {"bias", OW_OPTIONAL}, {"residual", OW_OPTIONAL}}; }
+std::vector<ir::Port> layer_ports() {
+  return {{"x"}, {"weights"}, {"bias", OW_OPTIONAL}, {"residual", OW_OPTIONAL}};
+}
 
 Types finished_type(const Arguments& given, Type product) {
-  if (given.has(kBias)) require_type(given[kBias], {product.dtype, {product.dims.back()}}, "the bias");
+  if (given.has(kBias))
+    require_type(given[kBias], {product.dtype, {product.dims.back()}}, "the bias");
   if (given.has(kResidual)) {
     require_type(given[kResidual], {product.dtype, given.type(kResidual).dims}, "the residual");
     product.dims = broadcast(product.dims, dims_of(given[kResidual]));
@@ -80,33 +89,41 @@ Definition linear() {
     if (layer.is_packed || layer.is_transposed) weights = transposed(weights, {1, 0});
     write_finished(given, layer.finish, apply("MatMul", {array_of(given[kInput]), weights}));
   };
-  return {.name = "Linear",
-          .inputs = layer_ports(),
-          .attributes = with_finish({required("inputs", OW_VALUE_INT), required("outputs", OW_VALUE_INT), optional<false>("is_transposed")}),
-          .infer = [](const Arguments& given) { return finished_type(given, Linear(given).product); },
-          .reference = reference};
+  return {
+      .name = "Linear",
+      .inputs = layer_ports(),
+      .attributes =
+          with_finish({required("inputs", OW_VALUE_INT), required("outputs", OW_VALUE_INT),
+                       optional<false>("is_transposed")}),
+      .infer = [](const Arguments& given) { return finished_type(given, Linear(given).product); },
+      .reference = reference};
 }
 
 Definition convolution() {
   const auto reference = [](const Arguments& given) {
     const ConvNhwc layer(given);
     Array weights = unpack(layer.packing(given[kWeights].dtype), given[kWeights]);
-    weights.type.dims = {layer.groups * layer.outputs, layer.inputs, layer.window.rows.taps, layer.window.columns.taps};
+    weights.type.dims = {layer.groups * layer.outputs, layer.inputs, layer.window.rows.taps,
+                         layer.window.columns.taps};
     const Array y = apply("Conv", {transposed(array_of(given[kInput]), kToChannelsFirst), weights},
                           window_settings(given, {"groups", layer.groups}));
     write_finished(given, layer.finish, transposed(y, kToChannelsLast));
   };
-  return {.name = "ConvNhwc",
-          .inputs = layer_ports(),
-          .attributes = with_finish({optional_integers("strides"), optional_integers("pads"), optional_integers("dilations"),
-                                     required("groups", OW_VALUE_INT), required("plain_shape", OW_VALUE_INTS), optional<0>("tile")}),
-          .infer = [](const Arguments& given) { return finished_type(given, ConvNhwc(given).product); },
-          .reference = reference};
+  return {
+      .name = "ConvNhwc",
+      .inputs = layer_ports(),
+      .attributes = with_finish({optional_integers("strides"), optional_integers("pads"),
+                                 optional_integers("dilations"), required("groups", OW_VALUE_INT),
+                                 required("plain_shape", OW_VALUE_INTS), optional<0>("tile")}),
+      .infer = [](const Arguments& given) { return finished_type(given, ConvNhwc(given).product); },
+      .reference = reference};
 }
 
 // `steps` gives the output from the inputs, which have their values only for the reference.
-Definition in_steps(Definition definition, Array (*steps)(const Arguments&, const std::vector<Array>&)) {
-  const auto run = [steps, ports = definition.inputs.size()](const Arguments& given, bool has_values) {
+Definition in_steps(Definition definition,
+                    Array (*steps)(const Arguments&, const std::vector<Array>&)) {
+  const auto run = [steps, ports = definition.inputs.size()](const Arguments& given,
+                                                             bool has_values) {
     std::vector<Array> inputs;
     for (size_t port = 0; port < ports && given.has(port); ++port) {
       require_type(given[port], {OW_DTYPE_FLOAT32, given.type(port).dims}, "an input");
@@ -115,13 +132,16 @@ Definition in_steps(Definition definition, Array (*steps)(const Arguments&, cons
     return steps(given, inputs);
   };
   definition.infer = [run](const Arguments& given) { return Types{run(given, false).type}; };
-  definition.reference = [run](const Arguments& given) { gather(run(given, true).view(), given.output().data); };
+  definition.reference = [run](const Arguments& given) {
+    gather(run(given, true).view(), given.output().data);
+  };
   return definition;
 }
 
 Array pool(const Arguments& given, const std::vector<Array>& inputs) {
-  const Array y = apply(given.flag(4) ? "AveragePool" : "MaxPool", {transposed(inputs[0], kToChannelsFirst)},
-                        window_settings(given, {"size", list_of(given.integers(3))}));
+  const Array y =
+      apply(given.flag(4) ? "AveragePool" : "MaxPool", {transposed(inputs[0], kToChannelsFirst)},
+            window_settings(given, {"size", list_of(given.integers(3))}));
   return transposed(y, kToChannelsLast);
 }
 
@@ -133,7 +153,8 @@ Array attend(const Arguments& given, const std::vector<Array>& inputs) {
   };
   Array scores = apply("MatMul", {turned(inputs[0], kQueryAxes), turned(inputs[1], kKeyAxes)});
   scores = apply("Mul", {scores, number(given.real(kScale))});
-  Array weights = apply("Softmax", {inputs.size() > 3 ? apply("Add", {scores, inputs[3]}) : scores});
+  Array weights =
+      apply("Softmax", {inputs.size() > 3 ? apply("Add", {scores, inputs[3]}) : scores});
   if (given.flag(kZeroesNan) && weights.data)
     weights = apply("Where", {apply("Equal", {weights, weights}), weights, number(0)});
   return turned(apply("MatMul", {weights, turned(inputs[2], kValueAxes)}), kResultAxes);
@@ -142,16 +163,24 @@ Array attend(const Arguments& given, const std::vector<Array>& inputs) {
 }  // namespace
 
 Finish::Finish(const Arguments& given, size_t first_attribute)
-    : lowest(given.real(first_attribute)), highest(given.real(first_attribute + 1)), activation(given.text(first_attribute + 2)) {
+    : lowest(given.real(first_attribute)),
+      highest(given.real(first_attribute + 1)),
+      activation(given.text(first_attribute + 2)) {
   if (!activation.empty() && std::ranges::count(kActivations, activation) == 0)
     refuse("'{}' is no activation", activation);
 }
 
 Linear::Linear(const Arguments& given)
-    : finish(given, 3), inputs(given.integer(0)), outputs(given.integer(1)), is_packed(given[kWeights].rank != 2),
-      is_transposed(given.flag(2)), product{OW_DTYPE_FLOAT32, Dims(std::max(given[kInput].rank, 1U), kUnknown)} {
-  const Packing packing(1, outputs, inputs, 1, 0, is_packed ? given[kWeights].dtype : product.dtype);
-  const Type matrix = {product.dtype, is_transposed ? Dims{outputs, inputs} : Dims{inputs, outputs}};
+    : finish(given, 3),
+      inputs(given.integer(0)),
+      outputs(given.integer(1)),
+      is_packed(given[kWeights].rank != 2),
+      is_transposed(given.flag(2)),
+      product{OW_DTYPE_FLOAT32, Dims(std::max(given[kInput].rank, 1U), kUnknown)} {
+  const Packing packing(1, outputs, inputs, 1, 0,
+                        is_packed ? given[kWeights].dtype : product.dtype);
+  const Type matrix = {product.dtype,
+                       is_transposed ? Dims{outputs, inputs} : Dims{inputs, outputs}};
   require_type(given[kWeights], is_packed ? packing.packed_type() : matrix, "the weights' type");
   product.dims.back() = inputs;
   require_type(given[kInput], product, "x");
@@ -171,13 +200,23 @@ std::span<const int64_t> plain_shape_of(const Arguments& given) {
 }  // namespace
 
 ConvNhwc::ConvNhwc(const Arguments& given)
-    : finish(given, 6), window(given, plain_shape_of(given).subspan(2), Channels::kLast), groups(given.integer(3)),
-      inputs(given.integers(4)[1]), outputs(given.integers(4)[0] / groups), tile(given.integer(5)),
-      product{OW_DTYPE_FLOAT32, {given[kInput].dims[0], window.rows.output, window.columns.output, groups * outputs}} {
+    : finish(given, 6),
+      window(given, plain_shape_of(given).subspan(2), Channels::kLast),
+      groups(given.integer(3)),
+      inputs(given.integers(4)[1]),
+      outputs(given.integers(4)[0] / groups),
+      tile(given.integer(5)),
+      product{
+          OW_DTYPE_FLOAT32,
+          {given[kInput].dims[0], window.rows.output, window.columns.output, groups * outputs}} {
   require_type(given[kWeights], packing(given[kWeights].dtype).packed_type(), "the weights' type");
-  require_type(given[kInput], {OW_DTYPE_FLOAT32, {kUnknown, kUnknown, kUnknown, groups * inputs}}, "x");
-  const auto is_dense = [](const WindowAxis& axis) { return axis.taps == 3 && axis.stride == 1 && axis.dilation == 1; };
-  if (tile != 0 && (groups != 1 || inputs % kPanel != 0 || outputs % kPanel != 0 || !is_dense(window.rows) || !is_dense(window.columns)))
+  require_type(given[kInput], {OW_DTYPE_FLOAT32, {kUnknown, kUnknown, kUnknown, groups * inputs}},
+               "x");
+  const auto is_dense = [](const WindowAxis& axis) {
+    return axis.taps == 3 && axis.stride == 1 && axis.dilation == 1;
+  };
+  if (tile != 0 && (groups != 1 || inputs % kPanel != 0 || outputs % kPanel != 0 ||
+                    !is_dense(window.rows) || !is_dense(window.columns)))
     refuse("Winograd's method does not suit it");
 }
 
@@ -188,17 +227,21 @@ Packing ConvNhwc::packing(int32_t dtype) const {
 
 void add_layers(ir::Registry& registry) {
   for (const auto make : {linear, convolution}) define(registry, make());
-  define(registry, in_steps({.name = "PoolNhwc",
-                             .inputs = {{"x"}},
-                             .attributes = {optional_integers("strides"), optional_integers("pads"), optional_integers("dilations"),
-                                            required("size", OW_VALUE_INTS), optional<false>("averages")}},
-                            pool));
-  define(registry, in_steps({.name = "Attention",
-                             .inputs = {{"q"}, {"k"}, {"v"}, {"mask", OW_OPTIONAL}},
-                             .attributes = {required("q_axes", OW_VALUE_INTS), required("k_axes", OW_VALUE_INTS),
-                                            required("v_axes", OW_VALUE_INTS), required("y_axes", OW_VALUE_INTS),
-                                            required("scale", OW_VALUE_FLOAT), optional<false>("zeroes_nan")}},
-                            attend));
+  define(registry,
+         in_steps({.name = "PoolNhwc",
+                   .inputs = {{"x"}},
+                   .attributes = {optional_integers("strides"), optional_integers("pads"),
+                                  optional_integers("dilations"), required("size", OW_VALUE_INTS),
+                                  optional<false>("averages")}},
+                  pool));
+  define(
+      registry,
+      in_steps({.name = "Attention",
+                .inputs = {{"q"}, {"k"}, {"v"}, {"mask", OW_OPTIONAL}},
+                .attributes = {required("q_axes", OW_VALUE_INTS), required("k_axes", OW_VALUE_INTS),
+                               required("v_axes", OW_VALUE_INTS), required("y_axes", OW_VALUE_INTS),
+                               required("scale", OW_VALUE_FLOAT), optional<false>("zeroes_nan")}},
+               attend));
 }
 
 }  // namespace opwright::ops

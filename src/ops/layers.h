@@ -1,4 +1,5 @@
-// What the compiler makes of a network's layers, all on float32. Each is defined by plain operators.
+// What the compiler makes of a network's layers, all on float32. Each is defined by plain
+// operators.
 //
 //   Linear          finish(MatMul(x, weights)). The weights are packed, or else a matrix.
 //   ConvNhwc        finish(Conv(x, weights)), with packed weights and the channels last.
@@ -15,7 +16,8 @@ namespace opwright::ops {
 
 enum LayerPort { kInput, kWeights, kBias, kResidual };
 
-inline constexpr std::array<std::string_view, 5> kActivations = {"Gelu", "GeluByTanh", "Silu", "HardSwish", "Sigmoid"};
+inline constexpr std::array<std::string_view, 5> kActivations = {"Gelu", "GeluByTanh", "Silu",
+                                                                 "HardSwish", "Sigmoid"};
 
 // The last attributes of Linear and ConvNhwc.
 struct Finish {

@@ -53,8 +53,10 @@ Definition log_softmax() {
       size_t best = 0;
       double others = 0;
       for (size_t i = 1; i < x.length; ++i) best = at(i) > at(best) ? i : best;
-      for (size_t i = 0; i < x.length; ++i) others += std::exp(at(i) - at(best)) - (i == best ? 1 : 0);
-      for (size_t i = 0; i < x.length; ++i) store(given.output(), x.at(before, i, behind), at(i) - at(best) - std::log1p(others));
+      for (size_t i = 0; i < x.length; ++i)
+        others += std::exp(at(i) - at(best)) - (i == best ? 1 : 0);
+      for (size_t i = 0; i < x.length; ++i)
+        store(given.output(), x.at(before, i, behind), at(i) - at(best) - std::log1p(others));
     });
   };
   return definition;

@@ -77,7 +77,8 @@ void add_noise(ir::Registry& registry) {
   };
   const auto reference = [](const ow_call& call) {
     const Arguments given{call};
-    std::mt19937 generator(given.integers(1).empty() ? std::random_device()() : static_cast<uint32_t>(given.integers(1)[0]));
+    std::mt19937 generator(given.integers(1).empty() ? std::random_device()()
+                                                     : static_cast<uint32_t>(given.integers(1)[0]));
     std::normal_distribution<double> normal;
     for (size_t i = 0, count = size_of(given.output()); i < count; ++i)
       store(given.output(), i, given.flag(0) ? normal(generator) : next_uniform(generator));

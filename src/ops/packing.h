@@ -16,15 +16,20 @@ namespace opwright::ops {
 
 inline constexpr int64_t kPanel = 16;
 
-inline int64_t panels_for(int64_t outputs) { return outputs / kPanel + (outputs % kPanel > 0 ? 1 : 0); }
+inline int64_t panels_for(int64_t outputs) {
+  return outputs / kPanel + (outputs % kPanel > 0 ? 1 : 0);
+}
 
 struct Packing {
   // These throw if such weights cannot be packed.
-  Packing(int64_t group_count, int64_t output_count, int64_t input_count, int64_t tap_count, int64_t winograd_tile, int32_t packed_dtype);
+  Packing(int64_t group_count, int64_t output_count, int64_t input_count, int64_t tap_count,
+          int64_t winograd_tile, int32_t packed_dtype);
   explicit Packing(const Arguments& given);
 
   int64_t packed_taps() const { return tile > 0 ? (tile + 2) * (tile + 2) : taps; }
-  Type packed_type() const { return {dtype, {groups, panels_for(outputs), packed_taps() * inputs, kPanel}}; }
+  Type packed_type() const {
+    return {dtype, {groups, panels_for(outputs), packed_taps() * inputs, kPanel}};
+  }
   // Of an element in each of the two tensors.
   size_t plain_place(int64_t group, int64_t output, int64_t input, int64_t tap) const;
   size_t packed_place(int64_t group, int64_t output, int64_t input, int64_t tap) const;

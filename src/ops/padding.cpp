@@ -42,14 +42,15 @@ Dims sources_along(Mode mode, int64_t size, int64_t before, int64_t behind) {
   const int64_t first = std::max<int64_t>(-before, 0);
   const int64_t kept = size - first + std::min<int64_t>(behind, 0);
   Dims sources(size + before + behind);
-  for (int64_t place = -std::max<int64_t>(before, 0); int64_t& source : sources) {
+  for (int64_t place = -std::max<int64_t>(before, 0); int64_t & source : sources) {
     const auto wrapped = [at = place](int64_t period) { return (at % period + period) % period; };
     if (mode == kConstant) {
       source = place >= 0 && place < kept ? first + place : kNowhere;
     } else if (mode == kEdge || kept == 1) {
       source = first + std::clamp<int64_t>(place, 0, kept - 1);
     } else {
-      source = first + (mode == kWrap ? wrapped(kept) : kept - 1 - std::abs(wrapped(2 * kept - 2) - kept + 1));
+      source = first + (mode == kWrap ? wrapped(kept)
+                                      : kept - 1 - std::abs(wrapped(2 * kept - 2) - kept + 1));
     }
     ++place;
   }
@@ -69,7 +70,8 @@ class Padder {
     size_t axes = x.rank;
     while (axes > 0 && pads[axes - 1] == 0 && pads[x.rank + axes - 1] == 0) --axes;
     for (size_t axis = 0; axis < axes; ++axis)
-      sources_.push_back(sources_along(mode_of(given), x.dims[axis], pads[axis], pads[x.rank + axis]));
+      sources_.push_back(
+          sources_along(mode_of(given), x.dims[axis], pads[axis], pads[x.rank + axis]));
     run_ = count_of(dims_of(x).subspan(axes)) * width_;
   }
 
@@ -78,7 +80,8 @@ class Padder {
     const Dims& sources = sources_[axis];
     for (size_t i = 0, count = 1; i < sources.size(); i += count, count = 1) {
       if (sources[i] == kNowhere) {
-        for (int64_t left = count_of(whole_dims_.subspan(axis + 1)); left > 0; --left) append(value_, width_);
+        for (int64_t left = count_of(whole_dims_.subspan(axis + 1)); left > 0; --left)
+          append(value_, width_);
         continue;
       }
       const char* first = from + sources[i] * strides_[axis] * width_;
@@ -86,7 +89,8 @@ class Padder {
         write(first, axis + 1);
         continue;
       }
-      while (i + count < sources.size() && sources[i + count] == sources[i + count - 1] + 1) ++count;
+      while (i + count < sources.size() && sources[i + count] == sources[i + count - 1] + 1)
+        ++count;
       append(first, count * run_);
     }
   }

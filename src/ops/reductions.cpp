@@ -167,7 +167,8 @@ void accumulate(const Arguments& given, Number (*at)(const ow_tensor&, size_t),
     Number total = 0;
     for (size_t i = 0; i < x.length; ++i) {
       const Number value = at(given[0], x.at(before, i, behind));
-      store(given.output(), x.at(before, i, behind), total = i == 0 ? value : combine(total, value));
+      store(given.output(), x.at(before, i, behind),
+            total = i == 0 ? value : combine(total, value));
     }
   });
 }

@@ -8,18 +8,36 @@
 namespace opwright::ops {
 namespace {
 
-enum Attribute { kAxis, kMode, kMapping, kRounding, kSlope, kExcludesOutside, kAntialiases, kFiller };
+enum Attribute {
+  kAxis,
+  kMode,
+  kMapping,
+  kRounding,
+  kSlope,
+  kExcludesOutside,
+  kAntialiases,
+  kFiller
+};
 enum Mode { kNearest, kLinear, kCubic };
-enum Mapping { kHalfPixel, kSymmetric, kPytorch, kCorners, kAsymmetric, kHalfPixelForNearest, kCrop };
+enum Mapping {
+  kHalfPixel,
+  kSymmetric,
+  kPytorch,
+  kCorners,
+  kAsymmetric,
+  kHalfPixelForNearest,
+  kCrop
+};
 enum Rounding { kHalfDown, kHalfUp, kDown, kUp };
 
 struct Method {
   explicit Method(const Arguments& given)
       : mode(given.choice(kMode, {"nearest", "linear", "cubic"})),
-        mapping(given.choice(kMapping, {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
-                                        "align_corners", "asymmetric", "tf_half_pixel_for_nn",
-                                        "tf_crop_and_resize"})),
-        rounding(given.choice(kRounding, {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})) {}
+        mapping(given.choice(
+            kMapping, {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
+                       "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"})),
+        rounding(given.choice(kRounding,
+                              {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})) {}
 
   size_t mode;
   size_t mapping;
@@ -27,7 +45,8 @@ struct Method {
 };
 
 // Where a place of the output lies in the input.
-double position_of(const Arguments& given, size_t mapping, double place, double size, double resized) {
+double position_of(const Arguments& given, size_t mapping, double place, double size,
+                   double resized) {
   const double scale = real_at(given[2], 0);
   const double start = real_at(given[2], 1);
   const double end = real_at(given[2], 2);
@@ -44,7 +63,8 @@ double position_of(const Arguments& given, size_t mapping, double place, double 
     case kHalfPixelForNearest:
       return (place + 0.5) / scale;
     case kCrop:
-      return (size - 1) * (resized > 1 ? start + place * (end - start) / (resized - 1) : (start + end) / 2);
+      return (size - 1) *
+             (resized > 1 ? start + place * (end - start) / (resized - 1) : (start + end) / 2);
     default:
       return centred;
   }
@@ -59,19 +79,25 @@ double nearest_to(double position, size_t rounding) {
   return rounding == kDown ? std::floor(position) : std::ceil(position);
 }
 
-std::vector<Tap> taps_at(const Arguments& given, const Method& method, double position, double size) {
-  const auto inside = [&](double place) { return static_cast<size_t>(std::clamp(place, 0.0, size - 1)); };
+std::vector<Tap> taps_at(const Arguments& given, const Method& method, double position,
+                         double size) {
+  const auto inside = [&](double place) {
+    return static_cast<size_t>(std::clamp(place, 0.0, size - 1));
+  };
   if (method.mapping == kCrop && !(position >= 0 && position <= size - 1)) return {};
   if (!(std::abs(position) < 2 * size + 2)) refuse("the scale does not suit the sizes");
   if (method.mode == kNearest) return {{inside(nearest_to(position, method.rounding)), 1}};
-  const double stretch = given.flag(kAntialiases) ? std::clamp(real_at(given[2], 0), 1 / size, 1.0) : 1;
+  const double stretch =
+      given.flag(kAntialiases) ? std::clamp(real_at(given[2], 0), 1 / size, 1.0) : 1;
   const double reach = (method.mode == kLinear ? 1 : 2) / stretch;
   std::vector<Tap> taps;
   double total = 0;
-  for (auto whole = static_cast<int64_t>(std::ceil(position - reach)); static_cast<double>(whole) < position + reach; ++whole) {
+  for (auto whole = static_cast<int64_t>(std::ceil(position - reach));
+       static_cast<double>(whole) < position + reach; ++whole) {
     const auto place = static_cast<double>(whole);
     const double distance = std::abs(place - position) * stretch;
-    const double weight = method.mode == kLinear ? 1 - distance : cubic_weight(distance, given.real(kSlope));
+    const double weight =
+        method.mode == kLinear ? 1 - distance : cubic_weight(distance, given.real(kSlope));
     if (weight == 0 || (given.flag(kExcludesOutside) && (place < 0 || place >= size))) continue;
     taps.push_back({inside(place), weight});
     total += weight;
@@ -104,7 +130,8 @@ void resize(const Arguments& given) {
         continue;
       }
       double sum = taps.empty() ? resizing.filler : 0;
-      for (const Tap& tap : taps) sum += tap.weight * real_at(given[0], resizing.x.at(before, tap.source, behind));
+      for (const Tap& tap : taps)
+        sum += tap.weight * real_at(given[0], resizing.x.at(before, tap.source, behind));
       store(given.output(), to, sum);
     }
   });
@@ -119,11 +146,14 @@ double cubic_weight(double distance, double slope) {
 }
 
 Resizing::Resizing(const Arguments& given)
-    : x(given[0], given.integer(kAxis)), y(given.output(), given.integer(kAxis)), filler(given.real(kFiller)) {
+    : x(given[0], given.integer(kAxis)),
+      y(given.output(), given.integer(kAxis)),
+      filler(given.real(kFiller)) {
   const Method method(given);
   const auto size = static_cast<double>(x.length);
   for (size_t place = 0; place < y.length; ++place) {
-    const double position = position_of(given, method.mapping, static_cast<double>(place), size, static_cast<double>(y.length));
+    const double position = position_of(given, method.mapping, static_cast<double>(place), size,
+                                        static_cast<double>(y.length));
     taps.push_back(taps_at(given, method, position, size));
   }
 }

@@ -18,7 +18,8 @@ class GridSampler {
   // `coordinate` goes from -1 to 1 over the axis.
   std::vector<Tap> taps_at(double coordinate, double size) const {
     constexpr double kFarthest = 1e15;
-    double position = aligns_corners_ ? (coordinate + 1) / 2 * (size - 1) : ((coordinate + 1) * size - 1) / 2;
+    double position =
+        aligns_corners_ ? (coordinate + 1) / 2 * (size - 1) : ((coordinate + 1) * size - 1) / 2;
     position = std::isnan(position) ? -kFarthest : std::clamp(position, -kFarthest, kFarthest);
     if (mode_ != kCubic) position = brought_inside(position, size);
     std::vector<Tap> taps;
@@ -54,7 +55,8 @@ class GridSampler {
 };
 
 // The taps on the axes so far, and then on one more.
-std::vector<Tap> crossed(const std::vector<Tap>& outer, const std::vector<Tap>& inner, size_t size) {
+std::vector<Tap> crossed(const std::vector<Tap>& outer, const std::vector<Tap>& inner,
+                         size_t size) {
   std::vector<Tap> taps;
   for (const Tap& a : outer) {
     for (const Tap& b : inner) taps.push_back({a.source * size + b.source, a.weight * b.weight});
@@ -90,11 +92,14 @@ Definition grid_sample() {
     y.for_each_line([&](size_t image, size_t place) {
       std::vector<Tap> taps = {{0, 1}};
       for (size_t axis = 0; axis < sizes.size(); ++axis) {
-        const double coordinate = real_at(given[1], (image * y.inner + place + 1) * sizes.size() - 1 - axis);
-        taps = crossed(taps, sampler.taps_at(coordinate, static_cast<double>(sizes[axis])), sizes[axis]);
+        const double coordinate =
+            real_at(given[1], (image * y.inner + place + 1) * sizes.size() - 1 - axis);
+        taps = crossed(taps, sampler.taps_at(coordinate, static_cast<double>(sizes[axis])),
+                       sizes[axis]);
       }
       for (size_t channel = 0; channel < y.length; ++channel)
-        store(given.output(), y.at(image, channel, place), sample(given[0], x.at(image, channel, 0), taps));
+        store(given.output(), y.at(image, channel, place),
+              sample(given[0], x.at(image, channel, 0), taps));
     });
   };
   return {.name = "GridSample",
@@ -108,19 +113,24 @@ Definition grid_sample() {
 enum RoiAttribute { kSize, kScale, kSamples, kTakesLargest, kIsCentred };
 
 // Along the height (0) or the width (1): the taps of each sample in one bin of a region.
-std::vector<std::vector<Tap>> samples_in_bin(const Arguments& given, size_t region, size_t axis, size_t bin) {
+std::vector<std::vector<Tap>> samples_in_bin(const Arguments& given, size_t region, size_t axis,
+                                             size_t bin) {
   constexpr double kMostSamples = 4096;
   const auto edge = [&](size_t side) {
-    return real_at(given[1], 4 * region + 2 * side + 1 - axis) * given.real(kScale) - (given.flag(kIsCentred) ? 0.5 : 0);
+    return real_at(given[1], 4 * region + 2 * side + 1 - axis) * given.real(kScale) -
+           (given.flag(kIsCentred) ? 0.5 : 0);
   };
-  const double extent = given.flag(kIsCentred) ? edge(1) - edge(0) : std::max(edge(1) - edge(0), 1.0);
+  const double extent =
+      given.flag(kIsCentred) ? edge(1) - edge(0) : std::max(edge(1) - edge(0), 1.0);
   const double step = extent / static_cast<double>(given.integers(kSize)[axis]);
-  const double count = given.integer(kSamples) > 0 ? static_cast<double>(given.integer(kSamples)) : std::ceil(step);
+  const double count =
+      given.integer(kSamples) > 0 ? static_cast<double>(given.integer(kSamples)) : std::ceil(step);
   if (!(count <= kMostSamples)) refuse("region {} would take {} samples in a row", region, count);
   const auto last = static_cast<double>(given[0].dims[2 + axis] - 1);
   std::vector<std::vector<Tap>> samples(static_cast<size_t>(std::max(count, 0.0)));
   for (size_t i = 0; i < samples.size(); ++i) {
-    double position = edge(0) + step * (static_cast<double>(bin) + (static_cast<double>(i) + 0.5) / count);
+    double position =
+        edge(0) + step * (static_cast<double>(bin) + (static_cast<double>(i) + 0.5) / count);
     if (!(position >= -1 && position <= last + 1 && last >= 0)) continue;
     position = std::clamp(position, 0.0, last);
     const double low = std::floor(position);
@@ -149,9 +159,11 @@ void align_regions(const Arguments& given) {
         mean += sample(given[0], first, taps) / static_cast<double>(samples.size());
         if (taps.empty()) largest = std::max(largest, 0.0);
         // Of the weighted corners, not of their sum, as ONNX has it.
-        for (const Tap& tap : taps) largest = std::max(largest, tap.weight * real_at(given[0], first + tap.source));
+        for (const Tap& tap : taps)
+          largest = std::max(largest, tap.weight * real_at(given[0], first + tap.source));
       }
-      store(given.output(), y.at(region, channel, place), given.flag(kTakesLargest) ? largest : mean);
+      store(given.output(), y.at(region, channel, place),
+            given.flag(kTakesLargest) ? largest : mean);
     }
   });
 }
@@ -163,13 +175,15 @@ Definition roi_align() {
     require_type(given[1], {x.dtype, {kUnknown, 4}}, "the regions' type");
     require_type(given[2], {OW_DTYPE_INT64, {given[1].dims[0]}}, "their images' type");
     const auto size = given.integers(kSize);
-    if (size.size() != 2 || std::ranges::min(size) < 1) refuse("the size is {}", describe_dims(size));
+    if (size.size() != 2 || std::ranges::min(size) < 1)
+      refuse("the size is {}", describe_dims(size));
     return {{x.dtype, {given[1].dims[0], x.dims[1], size[0], size[1]}}};
   };
   return {.name = "RoiAlign",
           .inputs = {{"x"}, {"regions"}, {"images"}},
           .attributes = {required("size", OW_VALUE_INTS), required("scale", OW_VALUE_FLOAT),
-                         optional<0>("samples"), optional<false>("takes_largest"), optional<true>("is_centred")},
+                         optional<0>("samples"), optional<false>("takes_largest"),
+                         optional<true>("is_centred")},
           .infer = infer,
           .reference = align_regions};
 }

@@ -10,7 +10,8 @@ namespace opwright::ops {
 namespace {
 
 void write(const ow_tensor& output, const Dims& values) {
-  std::copy_n(values.begin(), std::min(values.size(), size_of(output)), static_cast<int64_t*>(output.data));
+  std::copy_n(values.begin(), std::min(values.size(), size_of(output)),
+              static_cast<int64_t*>(output.data));
 }
 
 // Among the rows of a matrix. NaN is above all else, and equals itself.
@@ -33,7 +34,8 @@ struct DistinctRows {
     }
     if (!given.flag(0)) std::ranges::sort(firsts);
     counts.resize(firsts.size());
-    for (size_t group = 0; group < firsts.size(); ++group) groups[firsts[group]] = static_cast<int64_t>(group);
+    for (size_t group = 0; group < firsts.size(); ++group)
+      groups[firsts[group]] = static_cast<int64_t>(group);
     for (size_t row = 0; row < groups.size(); ++row) ++counts[groups[row] = groups[first_of[row]]];
   }
 
@@ -45,8 +47,10 @@ struct DistinctRows {
 Definition distinct_rows() {
   const auto infer = [](const Arguments& given) -> Types {
     require_type(given[0], {given[0].dtype, {kUnknown, kUnknown}}, "x");
-    const int64_t count = given[0].data == nullptr ? kUnknown : std::ssize(DistinctRows(given).firsts);
-    return {{OW_DTYPE_INT64, {count}}, {OW_DTYPE_INT64, {given[0].dims[0]}}, {OW_DTYPE_INT64, {count}}};
+    const int64_t count =
+        given[0].data == nullptr ? kUnknown : std::ssize(DistinctRows(given).firsts);
+    return {
+        {OW_DTYPE_INT64, {count}}, {OW_DTYPE_INT64, {given[0].dims[0]}}, {OW_DTYPE_INT64, {count}}};
   };
   const auto reference = [](const Arguments& given) {
     const DistinctRows rows(given);
@@ -78,7 +82,8 @@ struct Box {
   float overlap_with(const Box& other) const {
     float shared = 1;
     for (size_t axis = 0; axis < 2; ++axis)
-      shared *= std::max(std::min(high[axis], other.high[axis]) - std::max(low[axis], other.low[axis]), 0.0F);
+      shared *= std::max(
+          std::min(high[axis], other.high[axis]) - std::max(low[axis], other.low[axis]), 0.0F);
     return shared > 0 ? shared / (area() + other.area() - shared) : 0;
   }
 
@@ -104,7 +109,8 @@ Dims surviving_boxes(const Arguments& given) {
     for (const auto& candidate : ranked) {
       if (static_cast<double>(kept.size()) >= most) break;
       const Box box(given[0], image * scores.inner + candidate.second, given.flag(0));
-      if (std::ranges::any_of(kept, [&](const Box& other) { return box.overlap_with(other) > most_overlap; }))
+      if (std::ranges::any_of(
+              kept, [&](const Box& other) { return box.overlap_with(other) > most_overlap; }))
         continue;
       kept.push_back(box);
       for (const size_t index : {image, line % scores.length, candidate.second})
@@ -118,16 +124,19 @@ Definition suppress_boxes() {
   const auto infer = [](const Arguments& given) -> Types {
     const ow_tensor& boxes = given[0];
     require_type(boxes, {boxes.dtype, {kUnknown, kUnknown, 4}}, "the boxes' type");
-    require_type(given[1], {boxes.dtype, {boxes.dims[0], kUnknown, boxes.dims[1]}}, "the scores' type");
+    require_type(given[1], {boxes.dtype, {boxes.dims[0], kUnknown, boxes.dims[1]}},
+                 "the scores' type");
     require_type(given[2], {OW_DTYPE_FLOAT64, {3}}, "the limits' type");
-    const bool is_known = boxes.data != nullptr && given[1].data != nullptr && given[2].data != nullptr;
+    const bool is_known =
+        boxes.data != nullptr && given[1].data != nullptr && given[2].data != nullptr;
     return {{OW_DTYPE_INT64, {is_known ? std::ssize(surviving_boxes(given)) / 3 : kUnknown, 3}}};
   };
-  return {.name = "SuppressBoxes",
-          .inputs = {shaping("boxes"), shaping("scores"), shaping("limits")},
-          .attributes = {optional<false>("is_centred")},
-          .infer = infer,
-          .reference = [](const Arguments& given) { write(given.output(), surviving_boxes(given)); }};
+  return {
+      .name = "SuppressBoxes",
+      .inputs = {shaping("boxes"), shaping("scores"), shaping("limits")},
+      .attributes = {optional<false>("is_centred")},
+      .infer = infer,
+      .reference = [](const Arguments& given) { write(given.output(), surviving_boxes(given)); }};
 }
 
 }  // namespace

@@ -56,7 +56,8 @@ Dims reshaped(const Arguments& given) {
 Dims reshaped_as_in_onnx(const Arguments& given) {
   Dims dims = integers_in(given[1], "the shape");
   const Type known = {given[0].dtype, {given.integers(0).begin(), given.integers(0).end()}};
-  if (known.dims.size() != dims.size() || std::ranges::any_of(known.dims, [](int64_t size) { return size < kUnknown; }))
+  if (known.dims.size() != dims.size() ||
+      std::ranges::any_of(known.dims, [](int64_t size) { return size < kUnknown; }))
     refuse("{} does not suit a shape of {} sizes", describe(known), dims.size());
   if (given[1].data == nullptr) return known.dims;
   bool copies_unknown = false;

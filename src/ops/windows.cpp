@@ -18,7 +18,8 @@ int64_t setting(std::span<const int64_t> values, size_t place, int64_t lowest, c
   return value;
 }
 
-WindowAxis along(const Arguments& given, std::span<const int64_t> size, size_t axis, Channels channels) {
+WindowAxis along(const Arguments& given, std::span<const int64_t> size, size_t axis,
+                 Channels channels) {
   if (given[0].rank != 4)
     refuse("x is {}, but takes batch, channels, height and width", describe(given[0]));
   WindowAxis window = {given[0].dims[(channels == Channels::kFirst ? 2 : 1) + axis],

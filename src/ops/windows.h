@@ -24,7 +24,8 @@ struct WindowAxis {
 
 struct Window {
   // The first three attributes are strides, pads and dilations. Throws if they do not fit.
-  Window(const Arguments& given, std::span<const int64_t> size, Channels channels = Channels::kFirst);
+  Window(const Arguments& given, std::span<const int64_t> size,
+         Channels channels = Channels::kFirst);
 
   // Calls visit(tap, element) for the taps of one place that are inside the input's plane.
   template <typename Visit>

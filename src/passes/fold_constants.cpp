@@ -12,7 +12,10 @@ using ir::ValueId;
 class Folder {
  public:
   Folder(ir::Graph& graph, const Evaluate& evaluate)
-      : graph_(graph), evaluate_(evaluate), readers_(graph.values.size()), products_(graph.values.size()) {
+      : graph_(graph),
+        evaluate_(evaluate),
+        readers_(graph.values.size()),
+        products_(graph.values.size()) {
     for (const ValueId result : graph.results()) ++readers_[result];
     for (const ir::Node& node : graph.nodes) {
       for (const ValueId input : node.inputs) ++readers_[input];
@@ -56,14 +59,17 @@ class Folder {
       if (node.op->has(ir::kReadsOnlyShapes) ? !input.type.is_static() : !input.data) return false;
       allowed += kMostGrowth * input.type.bytes();
     }
-    return std::ranges::all_of(node.outputs, [&](ValueId id) { return graph_.values[id].type.bytes() <= allowed; });
+    return std::ranges::all_of(
+        node.outputs, [&](ValueId id) { return graph_.values[id].type.bytes() <= allowed; });
   }
 
   void fold(const ir::Node& node) {
     std::vector<ir::Array> inputs;
     for (const ValueId input : node.inputs) inputs.push_back(graph_.values[input]);
-    const std::vector<ir::Array> outputs = node.op->has(ir::kView) ? std::vector{inputs[0]} : evaluate_(node, inputs);
-    for (size_t i = 0; i < outputs.size(); ++i) graph_.values[node.outputs[i]].data = outputs[i].data;
+    const std::vector<ir::Array> outputs =
+        node.op->has(ir::kView) ? std::vector{inputs[0]} : evaluate_(node, inputs);
+    for (size_t i = 0; i < outputs.size(); ++i)
+      graph_.values[node.outputs[i]].data = outputs[i].data;
   }
 
   ir::Graph& graph_;
@@ -80,7 +86,8 @@ void fold_constants(ir::Graph& graph, const Evaluate& evaluate) {
   for (ir::Node& node : graph.nodes) {
     const bool is_folded = ir::at_node(node, [&] {
       std::vector<ir::Type> types = infer_outputs(node, graph);
-      for (size_t i = 0; i < types.size(); ++i) graph.values[node.outputs[i]].type = std::move(types[i]);
+      for (size_t i = 0; i < types.size(); ++i)
+        graph.values[node.outputs[i]].type = std::move(types[i]);
       return folder.folds(node);
     });
     if (!is_folded) kept.push_back(std::move(node));

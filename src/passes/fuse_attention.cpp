@@ -31,7 +31,8 @@ bool keeps_last_axis(const Dims& axes) { return axes.back() + 1 == std::ssize(ax
 
 // A factor, as it lies before its transposes.
 struct Factor {
-  Factor(const Rewriter& graph, ValueId given, double* scale, bool needs_rows) : id(given), axes(graph.rank(given)) {
+  Factor(const Rewriter& graph, ValueId given, double* scale, bool needs_rows)
+      : id(given), axes(graph.rank(given)) {
     std::iota(axes.begin(), axes.end(), 0);
     while (true) {
       if (scale != nullptr) id = unscaled(graph, id, *scale);
@@ -54,7 +55,8 @@ const Node* guarded_softmax(const Rewriter& graph, ValueId id) {
   if (where == nullptr) return nullptr;
   const ValueId weights = where->inputs[2];
   const Node* is_nan = graph.source(where->inputs[0], "NotEqual");
-  if (is_nan == nullptr || is_nan->inputs != std::vector{weights, weights} || graph.number(where->inputs[1], weights) != 0)
+  if (is_nan == nullptr || is_nan->inputs != std::vector{weights, weights} ||
+      graph.number(where->inputs[1], weights) != 0)
     return nullptr;
   return graph.source(weights, "Softmax");
 }
@@ -64,18 +66,23 @@ Result attention(Rewriter& graph, const Node& node) {
   const Node* guarded = guarded_softmax(graph, node.inputs[0]);
   const Node* softmax = guarded != nullptr ? guarded : graph.sole_source(node.inputs[0], "Softmax");
   if (softmax == nullptr || rank < 2 || !graph.is_float(node.outputs[0])) return {};
-  if (const int64_t axis = wholes_of(*softmax, "axis")[0]; axis != -1 && axis + 1 != static_cast<int64_t>(rank)) return {};
+  if (const int64_t axis = wholes_of(*softmax, "axis")[0];
+      axis != -1 && axis + 1 != static_cast<int64_t>(rank))
+    return {};
 
   const auto fused = [&](ValueId scores, const std::vector<ValueId>& mask) -> Result {
     double scale = 1;
     const Node* product = graph.sole_source(unscaled(graph, scores, scale), "MatMul");
     if (product == nullptr) return {};
-    for (const ValueId id : {product->inputs[0], product->inputs[1], node.inputs[0], node.inputs[1]}) {
+    for (const ValueId id :
+         {product->inputs[0], product->inputs[1], node.inputs[0], node.inputs[1]}) {
       if (graph.rank(id) != rank) return {};
     }
     // The kernel cannot widen the scores to fit the mask, nor the other way round along a row.
-    if (!mask.empty() && (graph.rank(mask[0]) == 0 || (graph.dims(mask[0]).back() == 1) != (graph.dims(scores).back() == 1) ||
-                          (graph.dims(scores)[rank - 2] == 1) != (graph.dims(node.inputs[0])[rank - 2] == 1)))
+    if (!mask.empty() &&
+        (graph.rank(mask[0]) == 0 ||
+         (graph.dims(mask[0]).back() == 1) != (graph.dims(scores).back() == 1) ||
+         (graph.dims(scores)[rank - 2] == 1) != (graph.dims(node.inputs[0])[rank - 2] == 1)))
       return {};
     const Factor q(graph, product->inputs[0], &scale, true);
     const Factor k(graph, product->inputs[1], &scale, false);
@@ -83,8 +90,12 @@ Result attention(Rewriter& graph, const Node& node) {
     Dims unmoved(rank);
     std::iota(unmoved.begin(), unmoved.end(), 0);
     return graph.emit("Attention", {{q.id}, {k.id}, {v.id}, mask},
-                      {{"q_axes", q.axes}, {"k_axes", k.axes}, {"v_axes", v.axes}, {"y_axes", unmoved},
-                       {"scale", scale}, {"zeroes_nan", guarded != nullptr}});
+                      {{"q_axes", q.axes},
+                       {"k_axes", k.axes},
+                       {"v_axes", v.axes},
+                       {"y_axes", unmoved},
+                       {"scale", scale},
+                       {"zeroes_nan", guarded != nullptr}});
   };
   const Node* masking = graph.sole_source(softmax->inputs[0], "Add");
   if (masking == nullptr) return fused(softmax->inputs[0], {});
@@ -93,7 +104,8 @@ Result attention(Rewriter& graph, const Node& node) {
 
 Result transposed_attention(Rewriter& graph, const Node& node) {
   const Node* fused = graph.sole_source(node.inputs[0], "Attention");
-  if (fused == nullptr || !keeps_last_axis(graph.axes_of(node)) || !std::ranges::is_sorted(wholes_of(*fused, "y_axes")))
+  if (fused == nullptr || !keeps_last_axis(graph.axes_of(node)) ||
+      !std::ranges::is_sorted(wholes_of(*fused, "y_axes")))
     return {};
   ir::Settings settings = settings_of(*fused);
   settings.emplace_back("y_axes", graph.axes_of(node));

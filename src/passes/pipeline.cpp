@@ -53,7 +53,8 @@ void optimise(ir::Graph& graph, const Pipeline& pipeline) {
   tidy(graph);
   run("recognise_functions", recognise_functions);
   run("fuse_attention", fuse_attention);
-  run("put_channels_last", [&](ir::Graph& /*graph*/) { put_channels_last(graph, pipeline.precision); });
+  run("put_channels_last",
+      [&](ir::Graph& /*graph*/) { put_channels_last(graph, pipeline.precision); });
   run("form_layers", [&](ir::Graph& /*graph*/) { form_layers(graph, pipeline.precision); });
   run("pack_weights", tidy);
   align_constants(graph);

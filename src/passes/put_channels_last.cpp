@@ -25,7 +25,8 @@ bool comes_from_last(const Rewriter& graph, ValueId id) {
 ValueId with_channels_last(Rewriter& graph, ValueId id) {
   const size_t rank = graph.rank(id);
   if (rank < 4 && ir::count_of(graph.dims(id)) == 1) return id;
-  if (rank < 4) id = graph.emit("Unsqueeze", {{id}}, {{"axes", Dims(kFirstAxes, kFirstAxes + 4 - rank)}});
+  if (rank < 4)
+    id = graph.emit("Unsqueeze", {{id}}, {{"axes", Dims(kFirstAxes, kFirstAxes + 4 - rank)}});
   return graph.transpose(id, kToLast);
 }
 
@@ -36,9 +37,12 @@ int64_t winograd_tile(const Rewriter& graph, const Node& conv) {
   // The transforms of one point of one channel, in products.
   constexpr double kTransformCost = 24;
   const Dims weights = graph.dims(conv.inputs[1]);
-  const auto are_ones = [&](const char* name) { return std::ranges::all_of(wholes_of(conv, name), [](int64_t each) { return each == 1; }); };
-  if (!graph.is_constant(conv.inputs[1]) || weights[2] != 3 || weights[3] != 3 || weights[0] % ops::kPanel != 0 ||
-      weights[1] % ops::kPanel != 0 || !are_ones("groups") || !are_ones("strides") || !are_ones("dilations"))
+  const auto are_ones = [&](const char* name) {
+    return std::ranges::all_of(wholes_of(conv, name), [](int64_t each) { return each == 1; });
+  };
+  if (!graph.is_constant(conv.inputs[1]) || weights[2] != 3 || weights[3] != 3 ||
+      weights[0] % ops::kPanel != 0 || weights[1] % ops::kPanel != 0 || !are_ones("groups") ||
+      !are_ones("strides") || !are_ones("dilations"))
     return 0;
   const Dims result = graph.dims(conv.outputs[0]);
   const auto cost_with = [&](int64_t tile) {
@@ -48,8 +52,10 @@ int64_t winograd_tile(const Rewriter& graph, const Node& conv) {
       const int64_t likely = size != ir::kUnknown ? size : std::max<int64_t>(4096 / weights[1], 1);
       tiles *= static_cast<double>((likely + tile - 1) / tile);
     }
-    const double transforms = tile == 1 ? 0 : kTransformCost * (1.0 / weights[0] + 1.0 / weights[1]);
-    return static_cast<double>((tile + 2) * (tile + 2)) * (std::max(tiles, kFewestTiles) + tiles * transforms);
+    const double transforms =
+        tile == 1 ? 0 : kTransformCost * (1.0 / weights[0] + 1.0 / weights[1]);
+    return static_cast<double>((tile + 2) * (tile + 2)) *
+           (std::max(tiles, kFewestTiles) + tiles * transforms);
   };
   const int64_t best = std::ranges::min({1, 2, 4}, {}, cost_with);
   return best == 1 ? 0 : best;
@@ -64,7 +70,9 @@ Result convolution(Rewriter& graph, const Node& node, Precision precision) {
   const int64_t tile = is_narrow ? 0 : winograd_tile(graph, node);
   ir::Ports ports = node.ports();
   ports[0] = {with_channels_last(graph, node.inputs[0])};
-  ports[1] = {graph.emit("PackWeights", {{graph.reshape(node.inputs[1], {packed_groups, shape[0] / packed_groups, shape[1], shape[2] * shape[3]})}},
+  ports[1] = {graph.emit("PackWeights",
+                         {{graph.reshape(node.inputs[1], {packed_groups, shape[0] / packed_groups,
+                                                          shape[1], shape[2] * shape[3]})}},
                          {{"tile", tile}, {"to", is_narrow ? "bfloat16" : "float32"}})};
   ir::Settings settings = settings_of(node);
   settings.emplace_back("plain_shape", shape);
@@ -75,7 +83,8 @@ Result convolution(Rewriter& graph, const Node& node, Precision precision) {
 int64_t moved(int64_t axis) { return kToFirst[ops::axis_in(axis, 4)]; }
 
 // Of the first `data_ports` ports, the channels go last.
-ValueId emit_last(Rewriter& graph, const Node& node, size_t data_ports, const ir::Settings& changes = {}) {
+ValueId emit_last(Rewriter& graph, const Node& node, size_t data_ports,
+                  const ir::Settings& changes = {}) {
   ir::Ports ports = node.ports();
   for (size_t port = 0; port < data_ports; ++port) {
     for (ValueId& input : ports[port]) input = with_channels_last(graph, input);
@@ -96,7 +105,8 @@ Dims moved_axes(Dims axes) {
 
 // For a node that suits either layout, and has an input whose channels are last.
 Result followed(Rewriter& graph, const Node& node) {
-  if (node.op->has(ir::kElementwise) && node.op->reference) return emit_last(graph, node, node.input_counts.size());
+  if (node.op->has(ir::kElementwise) && node.op->reference)
+    return emit_last(graph, node, node.input_counts.size());
   if (is(node, "Pad")) return emit_last(graph, node, 1);
   if (is(node, "Concat") || is(node, "Split") || is(node, "Resize"))
     return emit_last(graph, node, 1, {{"axis", moved(wholes_of(node, "axis")[0])}});
@@ -116,7 +126,8 @@ Result turned(Rewriter& graph, const Node& node, Precision precision) {
     settings.emplace_back("averages", is(node, "AveragePool"));
     return graph.emit("PoolNhwc", {{with_channels_last(graph, node.inputs[0])}}, settings);
   }
-  const bool follows = std::ranges::any_of(node.inputs, [&](ValueId id) { return comes_from_last(graph, id); });
+  const bool follows =
+      std::ranges::any_of(node.inputs, [&](ValueId id) { return comes_from_last(graph, id); });
   return follows ? followed(graph, node) : Result();
 }
 
@@ -125,10 +136,12 @@ Result without_layout(Rewriter& graph, const Node& node) {
   if (node.inputs.empty() || !comes_from_last(graph, node.inputs[0])) return {};
   if (is(node, "Transpose")) return graph.transpose(node.inputs[0], graph.axes_of(node));
   if (is(node, "Shape"))
-    return graph.emit("Gather", {{emit_last(graph, node, 1)}, {graph.constant(ir::Array::of_wholes(kToFirst))}});
+    return graph.emit(
+        "Gather", {{emit_last(graph, node, 1)}, {graph.constant(ir::Array::of_wholes(kToFirst))}});
   if (!is(node, "ReduceMean") || graph.rank(node.outputs[0]) != 2) return {};
   const Dims axes = moved_axes(wholes_of(node, "axes"));
-  return axes == Dims{1, 2} || axes == Dims{2, 1} ? emit_last(graph, node, 1, {{"axes", axes}}) : Result();
+  return axes == Dims{1, 2} || axes == Dims{2, 1} ? emit_last(graph, node, 1, {{"axes", axes}})
+                                                  : Result();
 }
 
 }  // namespace
@@ -136,9 +149,11 @@ Result without_layout(Rewriter& graph, const Node& node) {
 void put_channels_last(ir::Graph& graph, Precision precision) {
   Rewriter::run(graph, [&](Rewriter& rewriter, const Node& node) -> Result {
     if (const Result plain = without_layout(rewriter, node)) return plain;
-    const Result first = rewriter.rank(node.outputs[0]) == 4 ? turned(rewriter, node, precision) : Result();
+    const Result first =
+        rewriter.rank(node.outputs[0]) == 4 ? turned(rewriter, node, precision) : Result();
     if (!first) return {};
-    for (size_t i = 1; i < node.outputs.size(); ++i) rewriter.replace(node.outputs[i], rewriter.transpose(*first + i, kToFirst));
+    for (size_t i = 1; i < node.outputs.size(); ++i)
+      rewriter.replace(node.outputs[i], rewriter.transpose(*first + i, kToFirst));
     return rewriter.transpose(*first, kToFirst);
   });
 }

@@ -13,12 +13,15 @@ using ir::ValueId;
 using Result = Rewriter::Result;
 
 // Exporters write constants with few digits.
-bool is_near(std::optional<double> found, double wanted) { return found && std::abs(*found / wanted - 1) < 2e-6; }
+bool is_near(std::optional<double> found, double wanted) {
+  return found && std::abs(*found / wanted - 1) < 2e-6;
+}
 
 // A Mul, or a Div by a number, that nothing else reads.
 const Node* product_behind(const Rewriter& graph, ValueId id) {
   const Node* quotient = graph.sole_source(id, "Div");
-  if (quotient != nullptr && graph.number(quotient->inputs[1], quotient->inputs[0])) return quotient;
+  if (quotient != nullptr && graph.number(quotient->inputs[1], quotient->inputs[0]))
+    return quotient;
   return graph.sole_source(id, "Mul");
 }
 
@@ -45,7 +48,8 @@ struct Factors {
   std::vector<ValueId> values;
 };
 
-bool is_product(const Rewriter& graph, ValueId id, double number, const std::vector<ValueId>& values) {
+bool is_product(const Rewriter& graph, ValueId id, double number,
+                const std::vector<ValueId>& values) {
   const Node* product = product_behind(graph, id);
   if (product == nullptr) return false;
   const Factors factors(graph, *product);
@@ -66,7 +70,9 @@ Result beside(const Rewriter& graph, ValueId id, std::string_view op, double num
 bool is_gelu_argument(const Rewriter& graph, ValueId id, ValueId x) {
   const Result sum = beside(graph, id, "Mul", std::sqrt(2 / std::numbers::pi));
   const Node* add = sum ? graph.source(*sum, "Add") : nullptr;
-  return add != nullptr && either_way(*add, [&](ValueId a, ValueId b) { return a == x && is_product(graph, b, 0.044715, {x, x, x}); });
+  return add != nullptr && either_way(*add, [&](ValueId a, ValueId b) {
+           return a == x && is_product(graph, b, 0.044715, {x, x, x});
+         });
 }
 
 // min(max(x / 6 + 0.5, 0), 1)
@@ -96,7 +102,8 @@ Result activation(Rewriter& graph, const Node& product) {
   const Factors factors(graph, product);
   for (size_t i = 0; i < 2 && factors.values.size() == 2; ++i) {
     const ValueId x = factors.values[i];
-    if (const char* name = gated_function(graph, factors.number, x, factors.values[1 - i])) return graph.emit(name, {{x}});
+    if (const char* name = gated_function(graph, factors.number, x, factors.values[1 - i]))
+      return graph.emit(name, {{x}});
   }
   return {};
 }
@@ -106,7 +113,8 @@ Result averaged(const Rewriter& graph, ValueId id) {
   const Node* mean = graph.source(id, "ReduceMean");
   if (mean == nullptr || wholes_of(*mean, "keepdims")[0] == 0) return {};
   const ir::Dims axes = wholes_of(*mean, "axes");
-  const bool is_last = axes.size() == 1 && (axes[0] == -1 || axes[0] + 1 == static_cast<int64_t>(graph.rank(id)));
+  const bool is_last =
+      axes.size() == 1 && (axes[0] == -1 || axes[0] + 1 == static_cast<int64_t>(graph.rank(id)));
   return is_last ? Result(mean->inputs[0]) : Result();
 }
 
@@ -144,24 +152,31 @@ Result log_softmax(Rewriter& graph, const Node& node) {
   const Node* log = graph.source(node.inputs[1], "Log");
   const Node* sum = log != nullptr ? graph.source(log->inputs[0], "ReduceSum") : nullptr;
   const Node* exp = sum != nullptr ? graph.source(sum->inputs[0], "Exp") : nullptr;
-  if (exp == nullptr || exp->inputs[0] != node.inputs[0] || wholes_of(*sum, "keepdims")[0] == 0 || wholes_of(*sum, "axes").size() != 1)
+  if (exp == nullptr || exp->inputs[0] != node.inputs[0] || wholes_of(*sum, "keepdims")[0] == 0 ||
+      wholes_of(*sum, "axes").size() != 1)
     return {};
   const Node* shift = graph.source(node.inputs[0], "Sub");
   const Node* largest = shift != nullptr ? graph.source(shift->inputs[1], "ReduceMax") : nullptr;
-  const bool is_shifted = largest != nullptr && largest->inputs[0] == shift->inputs[0] && largest->attributes == sum->attributes;
-  return graph.emit("LogSoftmax", {{is_shifted ? shift->inputs[0] : node.inputs[0]}}, {{"axis", wholes_of(*sum, "axes")[0]}});
+  const bool is_shifted = largest != nullptr && largest->inputs[0] == shift->inputs[0] &&
+                          largest->attributes == sum->attributes;
+  return graph.emit("LogSoftmax", {{is_shifted ? shift->inputs[0] : node.inputs[0]}},
+                    {{"axis", wholes_of(*sum, "axes")[0]}});
 }
 
 Result recognised(Rewriter& graph, const Node& node) {
   if (is(node, "Sub")) return log_softmax(graph, node);
   if (!graph.is_float(node.outputs[0])) return {};
-  if (is(node, "Add")) return either_way(node, [&](ValueId a, ValueId b) { return norm_with(graph, a, b, 2); });
+  if (is(node, "Add"))
+    return either_way(node, [&](ValueId a, ValueId b) { return norm_with(graph, a, b, 2); });
   if (is(node, "Div"))
-    return graph.number(node.inputs[1], node.inputs[0]) ? activation(graph, node) : norm(graph, node.inputs[0], node.inputs[1]);
+    return graph.number(node.inputs[1], node.inputs[0])
+               ? activation(graph, node)
+               : norm(graph, node.inputs[0], node.inputs[1]);
   if (!is(node, "Mul")) return {};
   const Result normal = either_way(node, [&](ValueId a, ValueId b) {
     const Node* inverse = graph.source(b, "Div");
-    const bool is_inverse = inverse != nullptr && graph.number(inverse->inputs[0], inverse->inputs[1]) == 1;
+    const bool is_inverse =
+        inverse != nullptr && graph.number(inverse->inputs[0], inverse->inputs[1]) == 1;
     return is_inverse ? norm(graph, a, inverse->inputs[1]) : norm_with(graph, a, b, 1);
   });
   return normal ? normal : activation(graph, node);

@@ -58,8 +58,11 @@ void Rewriter::run(ir::Graph& graph, const Rule& rule) {
     rewriter.current_ = &node;
     rewriter.emitted_ = 0;
     const ValueId output = node.outputs[0];
-    const bool is_free = node.after.empty() && std::ranges::none_of(node.outputs, [&](ValueId id) { return are_awaited[id]; });
-    if (const Result result = is_free ? at_node(node, [&] { return rule(rewriter, node); }) : Result()) {
+    const bool is_free = node.after.empty() && std::ranges::none_of(node.outputs, [&](ValueId id) {
+                           return are_awaited[id];
+                         });
+    if (const Result result =
+            is_free ? at_node(node, [&] { return rule(rewriter, node); }) : Result()) {
       rewriter.replace(output, *result);
       rewriter.release(node);
       continue;
@@ -67,7 +70,8 @@ void Rewriter::run(ir::Graph& graph, const Rule& rule) {
     rewriter.keep(std::move(node));
     if (!is_free) rewriter.sources_[output] = nullptr;
   }
-  graph.nodes.assign(std::move_iterator(rewriter.nodes_.begin()), std::move_iterator(rewriter.nodes_.end()));
+  graph.nodes.assign(std::move_iterator(rewriter.nodes_.begin()),
+                     std::move_iterator(rewriter.nodes_.end()));
   rewriter.replacements_.apply_to_results(graph);
   remove_dead_code(graph);
 }
@@ -128,14 +132,15 @@ ValueId Rewriter::emit(std::string_view op, ir::Ports ports, const ir::Settings&
   node.origin = current_->origin;
   const auto first = static_cast<ValueId>(graph_.values.size());
   const std::vector<ir::Type> types = infer_outputs(node, graph_);
-  if (std::ranges::all_of(node.inputs, [&](ValueId id) { return is_constant(id); }) && types.size() == 1 &&
-      ir::count_of(types[0].dims) <= kMostFolded && !node.op->control) {
+  if (std::ranges::all_of(node.inputs, [&](ValueId id) { return is_constant(id); }) &&
+      types.size() == 1 && ir::count_of(types[0].dims) <= kMostFolded && !node.op->control) {
     std::vector<ir::Array> inputs;
     for (const ValueId input : node.inputs) inputs.push_back(array(input));
     return constant(evaluate(node, inputs)[0]);
   }
   for (size_t i = 0; i < types.size(); ++i)
-    node.outputs.push_back(graph_.add_value({types[i]}, i == 0 ? node.name : fmt::format("{}:{}", node.name, i)));
+    node.outputs.push_back(
+        graph_.add_value({types[i]}, i == 0 ? node.name : fmt::format("{}:{}", node.name, i)));
   readers_.resize(graph_.values.size());
   for (const ValueId input : node.inputs) ++readers_[input];
   keep(std::move(node));
@@ -148,9 +153,11 @@ ValueId Rewriter::reshape(ValueId id, const ir::Dims& dims) {
 
 ValueId Rewriter::transpose(ValueId id, const ir::Dims& axes) {
   const ir::Node* earlier = source(id, "Transpose");
-  if (earlier == nullptr) return std::ranges::is_sorted(axes) ? id : emit("Transpose", {{id}}, {{"axes", axes}});
+  if (earlier == nullptr)
+    return std::ranges::is_sorted(axes) ? id : emit("Transpose", {{id}}, {{"axes", axes}});
   ir::Dims both;
-  for (const ir::Dims first = axes_of(*earlier); const int64_t axis : axes) both.push_back(first[axis]);
+  for (const ir::Dims first = axes_of(*earlier); const int64_t axis : axes)
+    both.push_back(first[axis]);
   return transpose(earlier->inputs[0], both);
 }
 

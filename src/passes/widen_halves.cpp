@@ -11,11 +11,14 @@ using ir::ValueId;
 class Widener {
  public:
   Rewriter::Result operator()(Rewriter& graph, const ir::Node& node) {
-    const auto half = std::ranges::find_if(node.inputs, [&](ValueId id) { return is_half(graph, id); });
-    if (half == node.inputs.end() || node.op->control || node.op->has(ir::kFromLibrary) || is(node, "BitCast"))
+    const auto half =
+        std::ranges::find_if(node.inputs, [&](ValueId id) { return is_half(graph, id); });
+    if (half == node.inputs.end() || node.op->control || node.op->has(ir::kFromLibrary) ||
+        is(node, "BitCast"))
       return {};
     // A table stays small, and what is only moved stays exact.
-    const bool only_moves = node.op->has(ir::kMovesElements) || is(node, "Transpose") || node.op->has(ir::kReadsOnlyShapes);
+    const bool only_moves = node.op->has(ir::kMovesElements) || is(node, "Transpose") ||
+                            node.op->has(ir::kReadsOnlyShapes);
     if (only_moves && !wide_.contains(*half)) return {};
     if (is(node, "Cast") && !wide_.contains(*half)) return {};
 
@@ -24,7 +27,8 @@ class Widener {
       for (ValueId& input : port) input = widened(graph, input);
     }
     const ValueId first = graph.emit(node.op->name, ports, settings_of(node));
-    for (size_t i = 1; i < node.outputs.size(); ++i) graph.replace(node.outputs[i], narrowed(graph, first + i, node.outputs[i]));
+    for (size_t i = 1; i < node.outputs.size(); ++i)
+      graph.replace(node.outputs[i], narrowed(graph, first + i, node.outputs[i]));
     return narrowed(graph, first, node.outputs[0]);
   }
 
@@ -41,7 +45,8 @@ class Widener {
 
   ValueId narrowed(Rewriter& graph, ValueId wide, ValueId original) {
     if (graph.type(wide).dtype == graph.type(original).dtype) return wide;
-    const ValueId narrow = graph.emit("Cast", {{wide}}, {{"to", ow_dtype_name(graph.type(original).dtype)}});
+    const ValueId narrow =
+        graph.emit("Cast", {{wide}}, {{"to", ow_dtype_name(graph.type(original).dtype)}});
     wide_[narrow] = wide;
     return narrow;
   }

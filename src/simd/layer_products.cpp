@@ -19,7 +19,7 @@ namespace opwright::simd::HWY_NAMESPACE {
 namespace {
 
 // Sums go to memory after so many terms, so that the rows of x stay in the second-level cache.
-const size_t kMostTerms = getenv("KC") ? atoi(getenv("KC")) : 512;
+constexpr size_t kMostTerms = kTileColumns > kPanel ? 512 : 1024;
 
 size_t evenly(size_t total, size_t most) {
   const size_t parts = (total + most - 1) / most;
@@ -39,7 +39,8 @@ void multiply(const Rows& rows, const Columns& columns) {
     const size_t skipped = done % rows.run_length;
     const size_t offset = rows.run_offsets[run] + skipped * kWordsOfX;
     Tile tile = {rows.starts, skipped > 0 ? &offset : rows.run_offsets + run,
-                 std::min(together, rows.run_count - run), std::min(piece, rows.run_length - skipped)};
+                 std::min(together, rows.run_count - run),
+                 std::min(piece, rows.run_length - skipped)};
     terms = tile.run_count * tile.run_length;
     const bool is_last = done + terms == depth;
     tile.panel_step = columns.panel_step;
@@ -52,19 +53,28 @@ void multiply(const Rows& rows, const Columns& columns) {
       const size_t vectors = vectors_for(rows.count, columns.count - column);
       tile.lanes = width = std::min(vectors * kFloatLanes, columns.count - column);
       const Finish finish = columns.finish.from(column, column);
-      const size_t next = column + width < columns.count || is_last ? offset_in_panels(column + width, tile.panel_step) : terms * kPanel;
+      const size_t next = column + width < columns.count || is_last
+                              ? offset_in_panels(column + width, tile.panel_step)
+                              : terms * kPanel;
       tile.weights = weights + offset_in_panels(column, tile.panel_step);
       tile.ahead = reinterpret_cast<uintptr_t>(weights) + next * sizeof(float);
       tile.y = columns.y + column;
       tile.addend = done == 0 ? finish.residual : tile.y;
       tile.bias = done == 0 ? finish.bias : nullptr;
+      float last_biases[kFloatLanes];
+      if (tile.bias != nullptr && width < kFloatLanes) {
+        Float::store(load_some<Float>(tile.bias, width), last_biases);
+        tile.bias = last_biases;
+      }
       multiply_down<kFactors>(tile, rows.count, vectors);
-      if (is_last && finish.activate != nullptr) finish.activate(tile.y, tile.y, tile.y_step, rows.count, width);
+      if (is_last && finish.activate != nullptr)
+        finish.activate(tile.y, tile.y, tile.y_step, rows.count, width);
     }
   }
 }
 
 void fill_table(LayerKernels& kernels) {
+  kernels.most_terms = kMostTerms;
   kernels.multiply[kFloats] = &multiply<kFloats>;
   kernels.multiply[kPairsOfWeights] = &multiply<kPairsOfWeights>;
 #if HWY_TARGET == HWY_AVX3

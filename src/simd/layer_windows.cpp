@@ -18,7 +18,8 @@ enum Kind { kWeighs, kTakesLargest, kAverages };
 
 // The taps of one place that lie inside the input.
 struct Taps {
-  Taps(const Slide& slide, int64_t place) : source(place * slide.stride - slide.padding), end(slide.taps) {
+  Taps(const Slide& slide, int64_t place)
+      : source(place * slide.stride - slide.padding), end(slide.taps) {
     for (; first < end && source < 0; source += slide.dilation) ++first;
     while (end > first && source + (end - 1 - first) * slide.dilation >= slide.input) --end;
   }
@@ -54,19 +55,25 @@ HWY_INLINE void slide_over(const Patch& patch, const Columns& columns, size_t ch
   const Finish& finish = columns.finish;
   Floats sums[kPixels][kVectors];
   OW_EACH(v, kVectors) {
-    const Floats start = finish.bias != nullptr ? load<kIsWhole>(finish.bias + channel + v * kFloatLanes, lanes)
-                                                : splat(kKind == kTakesLargest ? -kInfinity : 0);
+    const Floats start = finish.bias != nullptr
+                             ? load<kIsWhole>(finish.bias + channel + v * kFloatLanes, lanes)
+                             : splat(kKind == kTakesLargest ? -kInfinity : 0);
     OW_EACH(pixel, kPixels) sums[pixel][v] = start;
   }
   for (size_t down = 0; down < patch.down; ++down) {
     const float* x = patch.x + down * patch.down_step + channel;
-    const size_t first_weight = down * patch.weights_down_step + offset_in_panels(channel, columns.panel_step);
+    const size_t first_weight =
+        down * patch.weights_down_step + offset_in_panels(channel, columns.panel_step);
 #pragma GCC unroll 1
     for (size_t across = 0; across < patch.across; ++across, x += patch.across_step) {
       OW_EACH(v, kVectors) {
-        const Floats weight = kKind == kWeighs ? Float::load(patch.weights + first_weight + across * kPanel + offset_in_panels(v * kFloatLanes, columns.panel_step)) : splat(0);
+        const Floats weight =
+            kKind == kWeighs ? Float::load(patch.weights + first_weight + across * kPanel +
+                                           offset_in_panels(v * kFloatLanes, columns.panel_step))
+                             : splat(0);
         OW_EACH(pixel, kPixels) {
-          const Floats value = load<kIsWhole>(x + pixel * patch.pixel_step + v * kFloatLanes, lanes);
+          const Floats value =
+              load<kIsWhole>(x + pixel * patch.pixel_step + v * kFloatLanes, lanes);
           Floats& sum = sums[pixel][v];
           if constexpr (kKind == kWeighs) sum = hn::MulAdd(value, weight, sum);
           if constexpr (kKind == kAverages) sum = hn::Add(value, sum);
@@ -81,7 +88,8 @@ HWY_INLINE void slide_over(const Patch& patch, const Columns& columns, size_t ch
   OW_EACH(pixel, kPixels) OW_EACH(v, kVectors) {
     Floats sum = sums[pixel][v];
     if constexpr (kKind == kWeighs) sum = clamp(sum, lowest, highest);
-    if constexpr (kKind == kAverages) sum = hn::Div(sum, splat(static_cast<float>(patch.down * patch.across)));
+    if constexpr (kKind == kAverages)
+      sum = hn::Div(sum, splat(static_cast<float>(patch.down * patch.across)));
     float* to = patch.y + pixel * y_step + channel + v * kFloatLanes;
     kIsWhole ? Float::store(sum, to) : store_some<Float>(sum, to, lanes);
   }
@@ -112,17 +120,20 @@ void one_row(const Images& images, int64_t row, const Columns& columns) {
     const bool is_inner = across.count() == slide.taps && place + kTogether <= slide.output &&
                           Taps(slide, place + kTogether - 1).count() == slide.taps;
     const bool is_empty = across.count() == 0 || down.count() == 0;
-    const Patch patch = {is_empty ? images.x : images.x + down.source * row_step + across.source * images.channels,
-                         slide.stride * images.channels,
-                         slide.dilation * images.channels,
-                         images.rows.dilation * row_step,
-                         static_cast<size_t>(across.count()),
-                         static_cast<size_t>(down.count()),
-                         kKind == kWeighs ? columns.weights + (down.first * slide.taps + across.first) * kPanel : nullptr,
-                         slide.taps * kPanel,
-                         columns.y + place * columns.y_step};
+    const Patch patch = {
+        is_empty ? images.x : images.x + down.source * row_step + across.source * images.channels,
+        slide.stride * images.channels,
+        slide.dilation * images.channels,
+        images.rows.dilation * row_step,
+        static_cast<size_t>(across.count()),
+        static_cast<size_t>(down.count()),
+        kKind == kWeighs ? columns.weights + (down.first * slide.taps + across.first) * kPanel
+                         : nullptr,
+        slide.taps * kPanel,
+        columns.y + place * columns.y_step};
     count = is_inner ? kTogether : 1;
-    is_inner ? all_channels<kKind, kTogether>(patch, columns) : all_channels<kKind, 1>(patch, columns);
+    is_inner ? all_channels<kKind, kTogether>(patch, columns)
+             : all_channels<kKind, 1>(patch, columns);
   }
   if (columns.finish.activate != nullptr)
     columns.finish.activate(columns.y, columns.y, 0, 1, slide.output * columns.y_step);

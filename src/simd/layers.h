@@ -87,7 +87,8 @@ struct WinogradTiles {
 
 inline constexpr size_t kMostWinogradTiles = 10 * kTileRows;
 constexpr size_t winograd_scratch(size_t tile, size_t count, size_t channels) {
-  return count * ((tile + 2) * (tile + 2) * (channels + kTileColumnsAtMost) + 2 * kPanel) + channels;
+  return count * ((tile + 2) * (tile + 2) * (channels + kTileColumnsAtMost) + 2 * kPanel) +
+         channels;
 }
 
 // scores = exp(scale * scores + mask - their largest). Rows may be spoilt up to a whole panel.
@@ -103,6 +104,7 @@ struct ScoreRows {
 };
 
 struct LayerKernels {
+  size_t most_terms;  // that `multiply` sums at once
   // Null for kPairs where the CPU lacks the instruction.
   void (*multiply[kFactorsCount])(const Rows& rows, const Columns& columns);
   // For tiles of 2 and of 4.

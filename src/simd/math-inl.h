@@ -54,12 +54,20 @@ HWY_INLINE Floats polynomial(Floats x, float highest, Rest... rest) {
   return sum;
 }
 
-// NaN passes through.
+// In these two, NaN passes through.
+HWY_INLINE Floats at_least(Floats x, float lowest) {
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+  return hn::Max(splat(lowest), x);  // x86 keeps the second operand
+#else
+  return maximum(splat(lowest), x);
+#endif
+}
+
 HWY_INLINE Floats clamp(Floats x, float lowest, float highest) {
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
-  return hn::Min(splat(highest), hn::Max(splat(lowest), x));  // x86 keeps the second operand
+  return hn::Min(splat(highest), at_least(x, lowest));
 #else
-  return minimum(splat(highest), maximum(splat(lowest), x));
+  return minimum(splat(highest), at_least(x, lowest));
 #endif
 }
 

@@ -19,7 +19,9 @@ void transpose_quads(char* dst, size_t dst_step, const char* src, size_t src_ste
     std::memcpy(&quad, src + row * src_step * kWord, sizeof quad);
     return quad;
   };
-  const auto store = [&](size_t row, Quad quad) { std::memcpy(dst + row * dst_step * kWord, &quad, sizeof quad); };
+  const auto store = [&](size_t row, Quad quad) {
+    std::memcpy(dst + row * dst_step * kWord, &quad, sizeof quad);
+  };
   const Quad rows[] = {load(0), load(1), load(2), load(3)};
   const Quad top_left = __builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5);
   const Quad top_right = __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7);
@@ -35,8 +37,12 @@ void transpose_quads(char* dst, size_t dst_step, const char* src, size_t src_ste
 
 void transpose_words(void* dst, size_t dst_step, const void* src, size_t src_step, size_t rows,
                      size_t columns) {
-  const auto to = [=](size_t row, size_t column) { return static_cast<char*>(dst) + (column * dst_step + row) * kWord; };
-  const auto from = [=](size_t row, size_t column) { return static_cast<const char*>(src) + (row * src_step + column) * kWord; };
+  const auto to = [=](size_t row, size_t column) {
+    return static_cast<char*>(dst) + (column * dst_step + row) * kWord;
+  };
+  const auto from = [=](size_t row, size_t column) {
+    return static_cast<const char*>(src) + (row * src_step + column) * kWord;
+  };
   const size_t whole_rows = rows / 4 * 4;
   const size_t whole_columns = columns / 4 * 4;
   // A band of rows fills whole cache lines of the destination.
@@ -61,7 +67,8 @@ void pack_panels(float* panels, const void* src, size_t depth, size_t depth_step
   if (whole < columns) std::fill_n(panels + whole * depth, depth * kPanel, 0.0F);
   if (column_step != 1 && depth_step == 1) {
     for (size_t first = 0; first < columns; first += kPanel)
-      transpose_words(panels + first * depth, kPanel, from(0, first), column_step, std::min(kPanel, columns - first), depth);
+      transpose_words(panels + first * depth, kPanel, from(0, first), column_step,
+                      std::min(kPanel, columns - first), depth);
     return;
   }
   const size_t in_runs = column_step == 1 ? whole : 0;
@@ -69,7 +76,8 @@ void pack_panels(float* panels, const void* src, size_t depth, size_t depth_step
     for (size_t first = 0; first < in_runs; first += kPanel)
       std::memcpy(panels + first * depth + row * kPanel, from(row, first), kPanel * kWord);
     for (size_t column = in_runs; column < columns; ++column)
-      std::memcpy(panels + (column / kPanel * depth + row) * kPanel + column % kPanel, from(row, column), kWord);
+      std::memcpy(panels + (column / kPanel * depth + row) * kPanel + column % kPanel,
+                  from(row, column), kWord);
   }
 }
 

@@ -71,7 +71,10 @@ class Winograd {
   };
 
   Winograd(const Images& images, const WinogradTiles& tiles, const Columns& columns)
-      : images_(images), count_(tiles.count), columns_(columns), zeros_(tiles.scratch),
+      : images_(images),
+        count_(tiles.count),
+        columns_(columns),
+        zeros_(tiles.scratch),
         products_(zeros_ + images.channels) {
     constexpr auto kEdge = static_cast<int64_t>(kTile);
     const int64_t across = (images.columns.output + kEdge - 1) / kEdge;
@@ -79,7 +82,8 @@ class Winograd {
     std::fill_n(zeros_, images.channels, 0.0F);
     for (size_t i = 0; i < count_; ++i) {
       const auto number = static_cast<int64_t>(tiles.first + i);
-      corners_[i] = {number / across / down, number / across % down * kEdge, number % across * kEdge};
+      corners_[i] = {number / across / down, number / across % down * kEdge,
+                     number % across * kEdge};
       points_[i] = products_ + count_ * kProductsStep + i * (kPoints * images.channels + kPanel);
     }
   }
@@ -95,11 +99,14 @@ class Winograd {
       for (size_t point = 0; point < kPoints; ++point, weights += channels * kPanel) {
         const size_t offset = point * channels;
         const float* ahead = point + 1 < kPoints ? weights + channels * kPanel : later;
-        multiply_down<kFloats>({points_, &offset, 1, channels, weights, columns_.panel_step, reinterpret_cast<uintptr_t>(ahead), 0,
-                                products_ + point * kTileColumns, kProductsStep, nullptr, nullptr, 0, 0, false, kFloatLanes},
-                               count_, vectors);
+        multiply_down<kFloats>(
+            {points_, &offset, 1, channels, weights, columns_.panel_step,
+             reinterpret_cast<uintptr_t>(ahead), 0, products_ + point * kTileColumns, kProductsStep,
+             nullptr, nullptr, 0, 0, false, kFloatLanes},
+            count_, vectors);
       }
-      for (size_t i = 0; i < count_; ++i) transform_output(corners_[i], products_ + i * kProductsStep, column, width);
+      for (size_t i = 0; i < count_; ++i)
+        transform_output(corners_[i], products_ + i * kProductsStep, column, width);
     }
   }
 
@@ -108,10 +115,16 @@ class Winograd {
     const float* pixels[kSide][kSide];
     for (size_t i = 0; i < kPoints; ++i) {
       const int64_t row = corner.row + static_cast<int64_t>(i / kSide) - images_.rows.padding;
-      const int64_t column = corner.column + static_cast<int64_t>(i % kSide) - images_.columns.padding;
-      const bool is_inside = row >= 0 && row < images_.rows.input && column >= 0 && column < images_.columns.input;
+      const int64_t column =
+          corner.column + static_cast<int64_t>(i % kSide) - images_.columns.padding;
+      const bool is_inside =
+          row >= 0 && row < images_.rows.input && column >= 0 && column < images_.columns.input;
       pixels[i / kSide][i % kSide] =
-          is_inside ? images_.x + ((corner.image * images_.rows.input + row) * images_.columns.input + column) * channels : zeros_;
+          is_inside
+              ? images_.x +
+                    ((corner.image * images_.rows.input + row) * images_.columns.input + column) *
+                        channels
+              : zeros_;
     }
     for (size_t channel = 0; channel < channels; channel += kFloatLanes) {
       Floats halfway[kSide][kSide];
@@ -125,24 +138,28 @@ class Winograd {
         Floats line[kSide];
         OW_EACH(across, kSide) line[across] = halfway[down][across];
         to_points(line);
-        OW_EACH(across, kSide) Float::store(line[across], points + (down * kSide + across) * channels + channel);
+        OW_EACH(across, kSide)
+        Float::store(line[across], points + (down * kSide + across) * channels + channel);
       }
     }
   }
 
-  void transform_output(const Corner& corner, const float* products, size_t column, size_t width) const {
+  void transform_output(const Corner& corner, const float* products, size_t column,
+                        size_t width) const {
     const size_t rows = std::min<size_t>(kTile, images_.rows.output - corner.row);
     const size_t pixels = std::min<size_t>(kTile, images_.columns.output - corner.column);
     const size_t step = columns_.y_step;
     const size_t row_step = images_.columns.output * step;
-    const size_t first = (corner.image * images_.rows.output + corner.row) * row_step + corner.column * step + column;
+    const size_t first = (corner.image * images_.rows.output + corner.row) * row_step +
+                         corner.column * step + column;
     const Finish finish = columns_.finish.from(column, first);
     float* const y = columns_.y + first;
     for (size_t lane = 0; lane < width; lane += kFloatLanes) {
       Floats halfway[kTile][kSide];
       for (size_t across = 0; across < kSide; ++across) {
         Floats line[kSide];
-        OW_EACH(down, kSide) line[down] = Float::load(products + (down * kSide + across) * kTileColumns + lane);
+        OW_EACH(down, kSide)
+        line[down] = Float::load(products + (down * kSide + across) * kTileColumns + lane);
         from_points(line);
         OW_EACH(down, kTile) halfway[down][across] = line[down];
       }

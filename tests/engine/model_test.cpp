@@ -12,7 +12,8 @@ const std::string kNetwork = OPWRIGHT_FIXTURES "/network.onnx";
 ow::Model::Tensors inputs_for(int64_t batch) {
   std::vector<float> image(batch * 16 * 20 * 20);
   for (size_t i = 0; i < image.size(); ++i) image[i] = std::sin(static_cast<float>(i));
-  return {{"image", ow::Tensor(image, {batch, 16, 20, 20})}, {"word", ow::Tensor(std::vector<int64_t>(batch, 2))}};
+  return {{"image", ow::Tensor(image, {batch, 16, 20, 20})},
+          {"word", ow::Tensor(std::vector<int64_t>(batch, 2))}};
 }
 
 TEST(Model, ThreadsShareItAndOwnTheirOutputs) {
@@ -26,7 +27,9 @@ TEST(Model, ThreadsShareItAndOwnTheirOutputs) {
       const int64_t dims[] = {batch, 6};
       for (int round = 0; round < 3; ++round) {
         std::vector<float> mine(batch * 6);
-        shared.run(inputs, {{"y", {.data = mine.data(), .dtype = OW_DTYPE_FLOAT32, .rank = 2, .dims = dims}}});
+        shared.run(
+            inputs,
+            {{"y", {.data = mine.data(), .dtype = OW_DTYPE_FLOAT32, .rank = 2, .dims = dims}}});
         EXPECT_THAT(mine, testing::Pointwise(testing::FloatNear(1e-5F), wanted));
       }
     });

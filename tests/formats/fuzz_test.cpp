@@ -1,6 +1,7 @@
 // The readers, on damaged files: each is read, or refused with an Error of the user's.
 //
-// OPWRIGHT_FUZZ_ROUNDS asks for more rounds, and OPWRIGHT_FUZZ_MODELS names a folder of more models.
+// OPWRIGHT_FUZZ_ROUNDS asks for more rounds, and OPWRIGHT_FUZZ_MODELS names a folder of more
+// models.
 #define XXH_INLINE_ALL
 #include <gtest/gtest.h>
 #include <xxhash.h>
@@ -30,7 +31,9 @@ std::string damaged(std::string bytes, std::mt19937& random) {
     if (random() % 4 == 0) place = bytes.size() - 1 - place;
     const size_t kind = random() % 16;
     if (kind == 0) return bytes.substr(0, place);
-    bytes[place] = static_cast<char>(kind < 6 ? kEdges[random() % sizeof kEdges] : kind < 12 ? bytes[place] + random() % 5 - 2 : random());
+    bytes[place] = static_cast<char>(kind < 6    ? kEdges[random() % sizeof kEdges]
+                                     : kind < 12 ? bytes[place] + random() % 5 - 2
+                                                 : random());
   }
   // Or else nothing would get past the checksum.
   if (formats::is_owm(bytes)) {
@@ -49,7 +52,8 @@ int fuzz(const fs::path& path, int rounds, const std::function<void(const Bytes&
     try {
       read(Bytes::copy_of(damaged(whole, random)));
     } catch (const Error& error) {
-      EXPECT_NE(error.status(), OW_INTERNAL_ERROR) << path << ", round " << round << ": " << error.what();
+      EXPECT_NE(error.status(), OW_INTERNAL_ERROR)
+          << path << ", round " << round << ": " << error.what();
       ++refused;
     } catch (const std::exception& error) {
       ADD_FAILURE() << path << ", round " << round << ": " << error.what();
@@ -74,7 +78,9 @@ void load_and_run(const Bytes& bytes) {
   model.run(inputs);
 }
 
-int rounds_or(int usual) { return integer_setting("OPWRIGHT_FUZZ_ROUNDS", 1, INT32_MAX).value_or(usual); }
+int rounds_or(int usual) {
+  return integer_setting("OPWRIGHT_FUZZ_ROUNDS", 1, INT32_MAX).value_or(usual);
+}
 
 TEST(Fuzz, Models) {
   for (const char* name : {"network.onnx", "version1.owm"}) {
@@ -88,14 +94,16 @@ TEST(Fuzz, Models) {
 TEST(Fuzz, MoreModels) {
   const auto folder = text_setting("OPWRIGHT_FUZZ_MODELS");
   if (!folder) GTEST_SKIP() << "OPWRIGHT_FUZZ_MODELS is not set";
-  for (const fs::path path : fs::directory_iterator(*folder)) fuzz(path, rounds_or(100), load_and_run);
+  for (const fs::path path : fs::directory_iterator(*folder))
+    fuzz(path, rounds_or(100), load_and_run);
 }
 
 TEST(Fuzz, Arrays) {
   const auto read = [](const Bytes& bytes) { formats::read_arrays(bytes.all()); };
   const std::string plain = testing::TempDir() + std::to_string(getpid()) + ".npy";
   formats::write_arrays(plain, {{{"", ir::Array::of_wholes({1, 2, 3})}}});
-  for (const fs::path& path : {kFixtures / "inputs.npz", fs::path(plain)}) EXPECT_GT(fuzz(path, rounds_or(1000), read), 0);
+  for (const fs::path& path : {kFixtures / "inputs.npz", fs::path(plain)})
+    EXPECT_GT(fuzz(path, rounds_or(1000), read), 0);
   fs::remove(plain);
 }
 

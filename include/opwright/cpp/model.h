@@ -53,18 +53,21 @@ class Model {
     std::vector<Tensor> ordered;
     for (const ow_model_port& port : inputs_) {
       const auto found = inputs.find(port.name);
-      if (found == inputs.end()) refuse("the input " + std::string(port.name) + " is missing", inputs_);
+      if (found == inputs.end())
+        refuse("the input " + std::string(port.name) + " is missing", inputs_);
       ordered.push_back(found->second);
     }
     return ordered;
   }
 
   // In the order of outputs(). Those that `into` names are written to the caller's memory.
-  std::vector<Tensor> run_in_order(const std::vector<Tensor>& inputs, const std::map<std::string, ow_tensor>& into = {}) const {
+  std::vector<Tensor> run_in_order(const std::vector<Tensor>& inputs,
+                                   const std::map<std::string, ow_tensor>& into = {}) const {
     std::vector<ow_tensor> owned(into.empty() ? 0 : outputs_.size());
     for (const auto& each : into) owned[place_of(each.first, outputs_, "output")] = each.second;
     std::vector<ow_array*> arrays(outputs_.size());
-    check(ow_model_run(model_.get(), Tensor::handles_of(inputs).data(), inputs.size(), into.empty() ? nullptr : owned.data(), arrays.data()));
+    check(ow_model_run(model_.get(), Tensor::handles_of(inputs).data(), inputs.size(),
+                       into.empty() ? nullptr : owned.data(), arrays.data()));
     return std::vector<Tensor>(arrays.begin(), arrays.end());
   }
 
@@ -78,7 +81,8 @@ class Model {
   Profile profile(const Tensors& inputs) const {
     const char* table = nullptr;
     const char* trace = nullptr;
-    check(ow_model_profile(model_.get(), Tensor::handles_of(in_order(inputs)).data(), inputs.size(), &table, &trace));
+    check(ow_model_profile(model_.get(), Tensor::handles_of(in_order(inputs)).data(), inputs.size(),
+                           &table, &trace));
     return {table, trace};
   }
 
@@ -99,7 +103,8 @@ class Model {
       ow_library* opened = nullptr;
       if (!paths.empty()) check(ow_library_open(paths.data(), paths.size(), nullptr, &opened));
       if (opened != nullptr) library.reset(opened, &ow_library_close);
-      for (const auto& each : given.shapes) shapes.push_back({each.first.c_str(), each.second.data(), each.second.size()});
+      for (const auto& each : given.shapes)
+        shapes.push_back({each.first.c_str(), each.second.data(), each.second.size()});
       plain = {sizeof plain, given.threads, given.precision, opened, shapes.data(), shapes.size()};
     }
 
@@ -112,7 +117,8 @@ class Model {
 
   [[noreturn]] static void refuse(std::string text, const Ports& ports) {
     text += ports.empty() ? ". The model has none" : ". The model has:";
-    for (const ow_model_port& port : ports) text += std::string("\n  ") + port.name + ": " + port.description;
+    for (const ow_model_port& port : ports)
+      text += std::string("\n  ") + port.name + ": " + port.description;
     throw Error(OW_INVALID_ARGUMENT, text);
   }
 
@@ -125,8 +131,10 @@ class Model {
 
   void adopt(ow_model* model) {
     model_.reset(model, &ow_model_destroy);
-    while (const ow_model_port* port = ow_model_input(model, inputs_.size())) inputs_.push_back(*port);
-    while (const ow_model_port* port = ow_model_output(model, outputs_.size())) outputs_.push_back(*port);
+    while (const ow_model_port* port = ow_model_input(model, inputs_.size()))
+      inputs_.push_back(*port);
+    while (const ow_model_port* port = ow_model_output(model, outputs_.size()))
+      outputs_.push_back(*port);
   }
 
   std::shared_ptr<ow_model> model_;
