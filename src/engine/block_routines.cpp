@@ -1,7 +1,6 @@
 #include "engine/block_routines.h"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <map>
 
@@ -64,41 +63,13 @@ void activate(void* dst, const void* x, const void* /*b*/, size_t count) {
                                               static_cast<const float*>(x), 0, 1, count);
 }
 
-// To the nearest, and to the even one of two.
-struct Rounded {
-  float operator()(float a, float /*b*/) const {
-    const float size = std::abs(a);
-    const float rounder = size < 0x1p23F ? 0x1p23F : 0.0F;
-    return std::copysign(size + rounder - rounder, a);
-  }
-};
-
-// As a Cast to a small integer.
-template <typename T>
-struct Saturated {
-  int32_t operator()(float a, float /*b*/) const {
-    constexpr float kLowest = std::numeric_limits<T>::min();
-    constexpr float kHighest = std::numeric_limits<T>::max();
-    const float above = a > kLowest ? a : a <= kLowest ? kLowest : 0.0F;
-    return static_cast<int32_t>(above < kHighest ? above : kHighest);
-  }
-};
-
 simd::Map on_floats(std::string_view op, simd::Second second) {
   if (op == "Neg") return apply<float, float, Negated, kArray>;
-  if (op == "Round") return apply<float, float, Rounded, kArray>;
+  if (op == "Round") return simd::routines().convert[OW_FLOAT32][OW_FLOAT32][OW_ROUND_NEAREST_EVEN];
   if (op == "Silu") return activate<simd::kSilu>;
   if (op == "Gelu") return activate<simd::kGelu>;
   if (op == "GeluByTanh") return activate<simd::kGeluByTanh>;
   return op == "HardSwish" ? activate<simd::kHardSwish> : comparison<float>(op, second);
-}
-
-template <typename In>
-simd::Map widening(int32_t to) {
-  if (to == OW_DTYPE_FLOAT32) return apply<float, In, First, kArray>;
-  if (to == OW_DTYPE_INT32) return apply<int32_t, In, First, kArray>;
-  if (to == OW_DTYPE_INT64) return apply<int64_t, In, First, kArray>;
-  return to == OW_DTYPE_BOOL ? apply<uint8_t, In, IsSet, kArray> : nullptr;
 }
 
 }  // namespace
@@ -141,19 +112,17 @@ simd::Map routine_for(std::string_view op, int32_t dtype, simd::Second second) {
 
 simd::Map conversion_for(int32_t to, int32_t from) {
   if (to == OW_DTYPE_FLOAT32 && from == OW_DTYPE_BOOL) return apply<float, uint8_t, IsSet, kArray>;
-  if (to == OW_DTYPE_INT8 && from == OW_DTYPE_FLOAT32)
-    return apply<int8_t, float, Saturated<int8_t>, kArray>;
-  if (to == OW_DTYPE_UINT8 && from == OW_DTYPE_FLOAT32)
-    return apply<uint8_t, float, Saturated<uint8_t>, kArray>;
-  if (const simd::Map map = from == OW_DTYPE_INT8    ? widening<int8_t>(to)
-                            : from == OW_DTYPE_UINT8 ? widening<uint8_t>(to)
-                            : from == OW_DTYPE_INT64 ? widening<int64_t>(to)
-                                                     : nullptr)
-    return map;
+  if (from == OW_DTYPE_INT64) {
+    if (to == OW_DTYPE_INT32) return apply<uint32_t, uint64_t, First, kArray>;
+    if (to == OW_DTYPE_FLOAT32) return apply<float, int64_t, First, kArray>;
+    if (to == OW_DTYPE_BOOL) return apply<uint8_t, int64_t, IsSet, kArray>;
+  }
   const std::optional<ow_type> dst = isa_type_of(to);
   const std::optional<ow_type> src = isa_type_of(from);
-  // The instructions saturate where a cast to an integer wraps.
-  if (!dst || !src || (kind_of(to) == Kind::kInteger && to != OW_DTYPE_INT64)) return nullptr;
+  // The instructions saturate where a cast between integers wraps.
+  const bool wraps =
+      kind_of(to) == Kind::kInteger && kind_of(from) == Kind::kInteger && to != OW_DTYPE_INT64;
+  if (!dst || !src || wraps) return nullptr;
   return simd::routines()
       .convert[*dst][*src][kind_of(to) == Kind::kInteger ? OW_ROUND_TO_ZERO : OW_ROUND_NONE];
 }

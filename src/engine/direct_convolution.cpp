@@ -35,7 +35,8 @@ class Direct {
         run_length_(packing.inputs / (factors_ == simd::kFloats ? 1 : 2)),
         panel_step_(run_length_ * packing.taps * simd::kPanel),
         grid_(batch * images.rows.output * images.columns.output,
-              rows_for_cache(run_length_ * packing.taps), outputs_, groups_, threads) {
+              groups_ > 1 ? kRowsForGroups : rows_for_cache(run_length_ * packing.taps), outputs_,
+              1, threads) {
     // The taps of one row are one run where nothing lies between them.
     const int64_t together = groups_ == 1 && images.columns.dilation == 1 ? images.columns.taps : 1;
     run_length_ *= together;
@@ -63,6 +64,9 @@ class Direct {
   }
 
  private:
+  // One group reads only a line or two of each pixel, and those lines share few sets of the cache.
+  static constexpr size_t kRowsForGroups = 5 * simd::kTileRows;
+
   static size_t rows_for_cache(size_t depth) {
     constexpr size_t kCachedWords = size_t{64} * 1024;
     return std::min(kCachedWords / std::min<size_t>(depth, simd::layer_kernels().most_terms),
@@ -100,8 +104,7 @@ class Direct {
   }
 
   void multiply(const LayerData& data, const Grid::Part& part) const {
-    const float* x = (data.workspace != nullptr ? data.workspace : data.x) +
-                     part.repeat * (pixel_words_ / groups_);
+    const float* x = data.workspace != nullptr ? data.workspace : data.x;
     const size_t across = images_.columns.output;
     const size_t down = images_.rows.output;
     const float* starts[kMostRowsOfPart];
@@ -112,14 +115,16 @@ class Direct {
       for (; i < part.rows && column < across; ++column)
         starts[i++] = first + column * images_.columns.stride * pixel_words_;
     }
-    const size_t channel = part.repeat * outputs_ + part.column;
-    const size_t first = part.row * groups_ * outputs_ + channel;
-    const size_t panel =
-        part.repeat * parts_of(outputs_, simd::kPanel) + part.column / simd::kPanel;
-    simd::layer_kernels().multiply[factors_](
-        {starts, part.rows, run_offsets_.data(), run_offsets_.size(), run_length_},
-        {data.weights + panel * panel_step_, panel_step_, part.columns, data.y + first,
-         groups_ * outputs_, data.finish.from(channel, first)});
+    for (size_t group = 0; group < groups_; ++group) {
+      for (size_t i = 0; i < part.rows && group > 0; ++i) starts[i] += pixel_words_ / groups_;
+      const size_t channel = group * outputs_ + part.column;
+      const size_t first = part.row * groups_ * outputs_ + channel;
+      const size_t panel = group * parts_of(outputs_, simd::kPanel) + part.column / simd::kPanel;
+      simd::layer_kernels().multiply[factors_](
+          {starts, part.rows, run_offsets_.data(), run_offsets_.size(), run_length_},
+          {data.weights + panel * panel_step_, panel_step_, part.columns, data.y + first,
+           groups_ * outputs_, data.finish.from(channel, first)});
+    }
   }
 
   simd::Images images_;

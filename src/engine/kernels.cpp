@@ -17,6 +17,7 @@ Prepare fast_form_of(const ir::OpDef& op) {
       {"Linear", prepare_linear},        {"PoolNhwc", prepare_pool},
       {"Attention", prepare_attention},  {"PackWeights", prepare_packing},
       {"Transpose", prepare_transpose},  {"LogSoftmax", prepare_log_softmax},
+      {"ReduceMax", prepare_largest},    {"ReduceMin", prepare_smallest},
       {"Resize", prepare_resize},        {"Softmax", prepare_softmax},
       {"LayerNorm", prepare_layer_norm}, {"RmsNorm", prepare_rms_norm},
       {"ReduceSum", prepare_sum},        {"ReduceMean", prepare_mean}};

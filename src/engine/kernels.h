@@ -69,6 +69,8 @@ Kernel prepare_log_softmax(const KernelRequest& request);
 Kernel prepare_layer_norm(const KernelRequest& request);
 Kernel prepare_rms_norm(const KernelRequest& request);
 Kernel prepare_sum(const KernelRequest& request);
+Kernel prepare_largest(const KernelRequest& request);
+Kernel prepare_smallest(const KernelRequest& request);
 Kernel prepare_mean(const KernelRequest& request);
 Kernel prepare_users_operator(const KernelRequest& request);
 

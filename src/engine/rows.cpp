@@ -71,15 +71,33 @@ Kernel prepare_total_of_rows(const KernelRequest& request, size_t length, size_t
   return by_rows(request, length * inner, 1, one);
 }
 
-// Where the reduced axes are neighbours.
-Kernel prepare_total(const KernelRequest& request, bool averages) {
-  const ow_tensor& x = request.given[0];
-  const std::vector<bool> are_reduced = ops::axes_in(request.given.integers(0), x.rank);
+// The elements behind the reduced axes, if those are neighbours.
+std::optional<size_t> inner_size(const ops::Arguments& given) {
+  const std::vector<bool> are_reduced = ops::axes_in(given.integers(0), given[0].rank);
   const auto end = std::is_sorted_until(are_reduced.begin(), are_reduced.end());
   if (std::count(end, are_reduced.end(), true) > 0) return {};
-  const size_t length = ops::size_of(x) / ops::size_of(request.given.output());
-  const size_t inner = ir::count_of(dims_of(x).last(are_reduced.end() - end));
-  if (inner != 1) return prepare_total_of_rows(request, length, inner, averages);
+  return ir::count_of(dims_of(given[0]).last(are_reduced.end() - end));
+}
+
+size_t reduced_size(const ops::Arguments& given) {
+  return ops::size_of(given[0]) / ops::size_of(given.output());
+}
+
+Kernel prepare_extreme(const KernelRequest& request, ow_reducer reducer) {
+  if (inner_size(request.given) != 1) return {};
+  const size_t length = reduced_size(request.given);
+  const auto one = [length, extreme = simd::routines().total[reducer][OW_FLOAT32]](
+                       void* const* data, size_t row) {
+    *row_in(data[1], row, 1) = extreme(row_in(data[0], row, length), length);
+  };
+  return by_rows(request, length, 1, one);
+}
+
+Kernel prepare_total(const KernelRequest& request, bool averages) {
+  const std::optional<size_t> inner = inner_size(request.given);
+  if (!inner) return {};
+  const size_t length = reduced_size(request.given);
+  if (inner != 1) return prepare_total_of_rows(request, length, *inner, averages);
   const auto one = [length, divisor = averages ? static_cast<double>(length) : 1,
                     sum = passes().sum](void* const* data, size_t row) {
     // In pieces, so that a long row loses no more than a short one.
@@ -126,6 +144,12 @@ Kernel prepare_log_softmax(const KernelRequest& request) {
 Kernel prepare_layer_norm(const KernelRequest& request) { return prepare_norm(request, true); }
 Kernel prepare_rms_norm(const KernelRequest& request) { return prepare_norm(request, false); }
 Kernel prepare_sum(const KernelRequest& request) { return prepare_total(request, false); }
+Kernel prepare_largest(const KernelRequest& request) {
+  return prepare_extreme(request, OW_MAXIMUM);
+}
+Kernel prepare_smallest(const KernelRequest& request) {
+  return prepare_extreme(request, OW_MINIMUM);
+}
 Kernel prepare_mean(const KernelRequest& request) { return prepare_total(request, true); }
 
 }  // namespace opwright::engine

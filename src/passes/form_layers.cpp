@@ -99,9 +99,7 @@ class Layer {
   }
 
   Result changed(const ir::Ports& ports, const ir::Settings& changes = {}) const {
-    ir::Settings settings = settings_of(*node_);
-    settings.insert(settings.end(), changes.begin(), changes.end());
-    return graph_.emit(node_->op->name, ports, settings);
+    return graph_.emit_like(*node_, ports, changes);
   }
 
   Rewriter& graph_;

@@ -107,9 +107,7 @@ Result transposed_attention(Rewriter& graph, const Node& node) {
   if (fused == nullptr || !keeps_last_axis(graph.axes_of(node)) ||
       !std::ranges::is_sorted(wholes_of(*fused, "y_axes")))
     return {};
-  ir::Settings settings = settings_of(*fused);
-  settings.emplace_back("y_axes", graph.axes_of(node));
-  return graph.emit("Attention", fused->ports(), settings);
+  return graph.emit_like(*fused, fused->ports(), {{"y_axes", graph.axes_of(node)}});
 }
 
 }  // namespace

@@ -24,6 +24,11 @@ void widen_halves(ir::Graph& graph);
 //   BatchNorm(Conv(Pad(x), w), ...)  ->  Add(Conv(x, w * factor), shift)
 void simplify(ir::Graph& graph);
 
+// A convolution's groups of a few outputs would leave most of a vector idle, so neighbours become
+// one group, with zeros between their weights.
+//   Conv(x, w[128, 4, 3, 3], groups=32)  ->  Conv(x, w[128, 8, 3, 3], groups=16)
+void merge_groups(ir::Graph& graph);
+
 // Finds the norms and activations that exporters spell out.
 //   x * 0.5 * (1 + Erf(x / sqrt(2)))  ->  Gelu(x)
 void recognise_functions(ir::Graph& graph);

@@ -51,6 +51,7 @@ void optimise(ir::Graph& graph, const Pipeline& pipeline) {
   }
   run("simplify", simplify);
   tidy(graph);
+  run("merge_groups", merge_groups);
   run("recognise_functions", recognise_functions);
   run("fuse_attention", fuse_attention);
   run("put_channels_last",

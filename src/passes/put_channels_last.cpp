@@ -93,9 +93,7 @@ ValueId emit_last(Rewriter& graph, const Node& node, size_t data_ports,
     const ValueId order = graph.constant(ir::Array::of_wholes({0, 2, 3, 1, 4, 6, 7, 5}));
     ports[1] = {graph.emit("Gather", {ports[1], {order}})};
   }
-  ir::Settings settings = settings_of(node);
-  settings.insert(settings.end(), changes.begin(), changes.end());
-  return graph.emit(node.op->name, ports, settings);
+  return graph.emit_like(node, ports, changes);
 }
 
 Dims moved_axes(Dims axes) {
@@ -144,11 +142,47 @@ Result without_layout(Rewriter& graph, const Node& node) {
                                                   : Result();
 }
 
+// Signals of batch, channels and length are convolved as images of one row.
+const Dims kRowAxis = {2};
+
+// The image, with its channels last, that a signal is squeezed from.
+Result image_behind(const Rewriter& graph, ValueId signal) {
+  const Node* squeeze = graph.source(signal, "Squeeze");
+  if (squeeze == nullptr || wholes_of(*squeeze, "axes") != kRowAxis ||
+      !comes_from_last(graph, squeeze->inputs[0]))
+    return {};
+  return graph.source(squeeze->inputs[0], "Transpose")->inputs[0];
+}
+
+// For a node between two such convolutions.
+Result on_signals(Rewriter& graph, const Node& node) {
+  if (std::ranges::none_of(node.inputs,
+                           [&](ValueId id) { return image_behind(graph, id).has_value(); }))
+    return {};
+  const Result first = image_behind(graph, node.inputs[0]);
+  if (is(node, "Unsqueeze") && wholes_of(node, "axes") == kRowAxis)
+    return graph.transpose(*first, kToFirst);
+  if (is(node, "Transpose") && graph.axes_of(node) == Dims{0, 2, 1})
+    return graph.emit("Squeeze", {{*first}}, {{"axes", Dims{1}}});
+  if (!node.op->has(ir::kElementwise) || !node.op->reference || graph.rank(node.outputs[0]) != 3)
+    return {};
+  ir::Ports ports = node.ports();
+  for (auto& port : ports) {
+    const Result image = image_behind(graph, port[0]);
+    if (!image && graph.rank(port[0]) > 0)
+      port[0] = graph.emit("Unsqueeze", {port}, {{"axes", Dims{-2}}});
+    port[0] = image ? *image : with_channels_last(graph, port[0]);
+  }
+  return graph.emit("Squeeze", {{graph.transpose(graph.emit_like(node, ports), kToFirst)}},
+                    {{"axes", kRowAxis}});
+}
+
 }  // namespace
 
 void put_channels_last(ir::Graph& graph, Precision precision) {
   Rewriter::run(graph, [&](Rewriter& rewriter, const Node& node) -> Result {
     if (const Result plain = without_layout(rewriter, node)) return plain;
+    if (const Result signal = on_signals(rewriter, node)) return signal;
     const Result first =
         rewriter.rank(node.outputs[0]) == 4 ? turned(rewriter, node, precision) : Result();
     if (!first) return {};

@@ -144,7 +144,7 @@ Result norm_with(Rewriter& graph, ValueId normal, ValueId vector, size_t port) {
     return {};
   ir::Ports ports = node->ports();
   ports[port] = {vector};
-  return graph.emit(node->op->name, ports, settings_of(*node));
+  return graph.emit_like(*node, ports);
 }
 
 // shifted - log(sum(exp(shifted))), where shifted is x - max(x). The shift changes nothing.

@@ -147,6 +147,12 @@ ValueId Rewriter::emit(std::string_view op, ir::Ports ports, const ir::Settings&
   return first;
 }
 
+ValueId Rewriter::emit_like(const ir::Node& model, ir::Ports ports, const ir::Settings& changes) {
+  ir::Settings settings = settings_of(model);
+  settings.insert(settings.end(), changes.begin(), changes.end());
+  return emit(model.op->name, std::move(ports), settings);
+}
+
 ValueId Rewriter::reshape(ValueId id, const ir::Dims& dims) {
   return emit("Reshape", {{id}, {constant(ir::Array::of_wholes(dims))}});
 }

@@ -49,6 +49,8 @@ class Rewriter {
   ir::ValueId constant(ir::Array array) { return graph_.add_value(std::move(array)); }
   // Gives its first output, which the others follow. Small constants are folded at once.
   ir::ValueId emit(std::string_view op, ir::Ports ports, const ir::Settings& settings = {});
+  // With the operator and the attributes of another node, but for `changes`.
+  ir::ValueId emit_like(const ir::Node& model, ir::Ports ports, const ir::Settings& changes = {});
   ir::ValueId reshape(ir::ValueId id, const ir::Dims& dims);
   ir::ValueId transpose(ir::ValueId id, const ir::Dims& axes);
   // For a node's further outputs.

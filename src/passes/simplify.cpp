@@ -33,7 +33,7 @@ Result scaled_convolution(Rewriter& graph, ValueId x, ValueId factor) {
   ports[1] = {graph.emit("Mul", {ports[1], {graph.reshape(factor, {channels, 1, 1, 1})}})};
   if (!ports[2].empty())
     ports[2] = {graph.emit("Mul", {ports[2], {graph.reshape(factor, {channels})}})};
-  return graph.emit("Conv", ports, settings_of(*conv));
+  return graph.emit_like(*conv, ports);
 }
 
 Result batch_norm(Rewriter& graph, const Node& node) {
@@ -65,9 +65,7 @@ Result padded_convolution(Rewriter& graph, const Node& node) {
     pads[side] += own[side % own.size()];
   ir::Ports ports = node.ports();
   ports[0] = {pad->inputs[0]};
-  ir::Settings settings = settings_of(node);
-  settings.emplace_back("pads", pads);
-  return graph.emit("Conv", ports, settings);
+  return graph.emit_like(node, ports, {{"pads", pads}});
 }
 
 // For a view of fixed shape, which may undo the one before.

@@ -26,7 +26,7 @@ class Widener {
     for (auto& port : ports) {
       for (ValueId& input : port) input = widened(graph, input);
     }
-    const ValueId first = graph.emit(node.op->name, ports, settings_of(node));
+    const ValueId first = graph.emit_like(node, ports);
     for (size_t i = 1; i < node.outputs.size(); ++i)
       graph.replace(node.outputs[i], narrowed(graph, first + i, node.outputs[i]));
     return narrowed(graph, first, node.outputs[0]);

@@ -121,6 +121,9 @@ void fill_table(Routines& table) {
   add_whole<Integer<int32_t>, Float>(to[OW_INT32][OW_FLOAT32]);
   to[OW_INT8][OW_FLOAT32][OW_ROUND_NONE] =  // for quantisation
       &map<RoundWhole<OW_ROUND_NEAREST_EVEN>, Integer<int8_t>, Float, kScalar>;
+  to[OW_INT8][OW_FLOAT32][OW_ROUND_TO_ZERO] = &map<Keep, Integer<int8_t>, Float, kScalar>;
+  to[OW_UINT8][OW_FLOAT32][OW_ROUND_TO_ZERO] = &map<Keep, Integer<uint8_t>, Float, kScalar>;
+  add_exact<Float, Integer<uint8_t>>(to[OW_FLOAT32][OW_UINT8]);
   add_whole<Integer<int8_t>, Half>(to[OW_INT8][OW_FLOAT16]);
   add_whole<Integer<uint8_t>, Half>(to[OW_UINT8][OW_FLOAT16]);
   add_whole<Integer<int16_t>, Half>(to[OW_INT16][OW_FLOAT16]);

@@ -38,7 +38,8 @@ ROOT_MEAN_SQUARE = "q = Pow (d, two) v = ReduceMean (q, last) w = Add (v, epsilo
         ),
         (
             "RmsNorm",
-            f"d = Identity (x) {ROOT_MEAN_SQUARE} i = Reciprocal (r) n = Mul (d, i) y = Mul (gain, n)",
+            f"""d = Identity (x) {ROOT_MEAN_SQUARE}
+                i = Reciprocal (r) n = Mul (d, i) y = Mul (gain, n)""",
         ),
     ],
 )
@@ -65,6 +66,17 @@ def test_near_misses_keep_their_meaning(body):
     like_peer(body, X, **NUMBERS, **VECTORS, w48=normal(48, 48))
 
 
+def test_convolutions_of_signals_keep_their_channels_last():
+    model = like_peer(
+        """c = Conv <pads = [1, 1]> (x, w) g = Mul (c, gains) r = Relu (g)
+           d = Conv <pads = [2, 0]> (r, w) s = Add (d, r) y = Transpose <perm = [0, 2, 1]> (s)""",
+        X,
+        w=normal(5, 5, 3),
+        gains=normal(5, 1),
+    )
+    assert compiled_operators(model).count("Transpose") == 1
+
+
 def test_no_transpose_is_left_between_convolutions():
     statistics = {name: np.abs(normal(16, seed=i)) + 0.5 for i, name in enumerate("gbmv")}
     inputs = {"x": normal(2, 3, 20, 20)}
@@ -72,10 +84,12 @@ def test_no_transpose_is_left_between_convolutions():
         """padded = Pad (x, pads) c1 = Conv <strides = [2, 2]> (padded, w1)
            n = BatchNormalization (c1, g, b, m, v) a = Clip (n, zero, six)
            c2 = Conv <group = 16, pads = [1, 1, 1, 1]> (a, w2)
-           mean = GlobalAveragePool (c2) c3 = Conv (mean, w3) gate = Sigmoid (c3) scaled = Mul (c2, gate)
+           mean = GlobalAveragePool (c2) c3 = Conv (mean, w3) gate = Sigmoid (c3)
+           scaled = Mul (c2, gate)
            leaky = PRelu (scaled, slopes) left, right = Split <axis = 1, num_outputs = 2> (leaky)
            pooled = MaxPool <kernel_shape = [2, 2], strides = [2, 2]> (left)
-           large = Resize <mode = "linear"> (pooled, , scales) both = Concat <axis = 1> (right, large)
+           large = Resize <mode = "linear"> (pooled, , scales)
+           both = Concat <axis = 1> (right, large)
            mirrored = Pad <mode = "reflect"> (both, pads) c4 = Conv (mirrored, w3) y = Relu (c4)""",
         inputs,
         pads=np.array([0, 0, 1, 0, 0, 0, 0, 1]),

@@ -23,7 +23,8 @@ WEIGHTS = normal(96, 80)
         (7, "y = Pad <pads = [0, 1, 0, 0, 0, 2], value = 1.5> (x)"),
         (
             7,
-            'u = Unsqueeze <axes = [0]> (x) y = Upsample <scales = [1.0, 1.0, 2.0, 1.5], mode = "linear"> (u)',
+            """u = Unsqueeze <axes = [0]> (x)
+               y = Upsample <scales = [1.0, 1.0, 2.0, 1.5], mode = "linear"> (u)""",
         ),
         (7, "y = Clip <min = -0.5> (x)"),
         (9, "y, i = TopK <k = 2> (x)"),
@@ -93,7 +94,8 @@ def test_functions_are_expanded_with_their_attributes():
         <domain: "local", opset_import: ["" : 21]>
         Leak <slope: float = 0.25> (a) => (b) { b = LeakyRelu <alpha: float = @slope> (a) }
         <domain: "local", opset_import: ["" : 21, "local" : 1]>
-        Twice <first> (a) => (b) { t = local.Leak <slope: float = @first> (a) b = local.Leak (t) }"""
+        Twice <first> (a) => (b) {
+            t = local.Leak <slope: float = @first> (a) b = local.Leak (t) }"""
     model = loaded(model_of("y = local.Twice <first = 0.5> (x)", {"x": X}, functions=functions))
     np.testing.assert_array_equal(model.run([X])["y"], np.where(X < 0, X / 8, X))
 
@@ -102,7 +104,8 @@ def test_functions_are_expanded_with_their_attributes():
 def test_branches_and_loops_see_the_values_around_them(sign):
     body = """
         total = ReduceSum <keepdims = 0> (x) is_positive = Greater (total, zero)
-        y, seen = Loop (turns, , x) <body = turn (int64 i, bool go, float[a, 3, 4] old) => (bool more, float[b, 3, 4] new, float[] each) {
+        y, seen = Loop (turns, , x) <body = turn (int64 i, bool go, float[a, 3, 4] old)
+                                          => (bool more, float[b, 3, 4] new, float[] each) {
             more = Identity (go)
             added = If (is_positive) <
                 then_branch = yes () => (float[] doubled) { doubled = Add (x, x) },
@@ -115,7 +118,8 @@ def test_branches_and_loops_see_the_values_around_them(sign):
 
 
 def test_a_loop_that_ends_by_its_condition():
-    body = """y = Loop (, yes, x) <body = turn (int64 i, bool go, float old) => (bool more, float new) {
+    body = """y = Loop (, yes, x) <
+              body = turn (int64 i, bool go, float old) => (bool more, float new) {
                   new = Add (old, old) more = Less (new, limit) }>"""
     model = loaded(model_of(body, {"x": np.array(3, "f")}, yes=True, limit=np.float32(100)))
     assert model.run([np.float32(3)])["y"] == 192

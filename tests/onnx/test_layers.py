@@ -11,6 +11,18 @@ from ml_dtypes import bfloat16
 from models import assert_close, compiled_operators, like_peer, loaded, model_of, peer_outputs
 
 ACTIVATIONS = ["Identity", "Relu", "Gelu", "Sigmoid", "HardSwish", 'Gelu <approximate = "tanh">']
+# Groups, and the inputs and outputs of each.
+CHANNELS = [
+    (1, 3, 24),
+    (1, 40, 70),
+    (1, 200, 33),
+    (2, 6, 17),
+    (37, 1, 1),
+    (64, 1, 1),
+    (3, 1, 2),
+    (6, 4, 4),
+    (8, 1, 2),
+]
 
 
 def pick(random, *choices):
@@ -21,13 +33,11 @@ def listed(values):
     return list(map(int, values))
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(27))
 def test_convolution(seed):
     random = np.random.default_rng(seed)
     axes = pick(random, 1, 2, 2, 2, 3)
-    groups, inputs, outputs = pick(
-        random, (1, 3, 24), (1, 40, 70), (2, 6, 17), (37, 1, 1), (64, 1, 1), (3, 1, 2), (1, 200, 33)
-    )
+    groups, inputs, outputs = CHANNELS[seed % len(CHANNELS)]
     taps, strides, dilations = (listed(random.integers(1, most, axes)) for most in (5, 4, 3))
     x = normal(pick(random, 1, 2), groups * inputs, *random.integers(7, 48 // axes, axes))
     like_peer(
