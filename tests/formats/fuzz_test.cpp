@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <random>
 
@@ -94,7 +95,7 @@ TEST(Fuzz, Models) {
 TEST(Fuzz, MoreModels) {
   const auto folder = text_setting("OPWRIGHT_FUZZ_MODELS");
   if (!folder) GTEST_SKIP() << "OPWRIGHT_FUZZ_MODELS is not set";
-  for (const fs::path path : fs::directory_iterator(*folder))
+  for (const auto& path : fs::directory_iterator(*folder))
     fuzz(path, rounds_or(100), load_and_run);
 }
 
