@@ -13,7 +13,7 @@ static_assert(ops::kPanel == simd::kPanel && ops::kActivations.size() == simd::k
 
 // Weights that are not constant are packed as it goes, a few panels at a time.
 LayerKernel linear_on_matrix(const ops::Linear& layer, size_t rows, int threads) {
-  constexpr size_t kMostPackedWords = size_t{48} * 1024;
+  constexpr size_t kMostPackedWords = size_t{64} * 1024;
   const size_t inputs = layer.inputs;
   const size_t outputs = layer.outputs;
   const size_t width = std::max<size_t>(kMostPackedWords / inputs / simd::kTileColumnsAtMost, 1) *

@@ -275,7 +275,9 @@ CompiledModel read_owm(const Bytes& file, const ir::Registry& users) {
   Reader reader(file, description,
                 Cursor(contents, round_up(kHeaderBytes + length, kAlignment)).rest(), users);
   CompiledModel model = {reader.ports(), reader.ports(), reader.graph(0)};
-  const auto is_stated = [&](const ModelPort& port, ValueId id) { return port.type.agrees_with(model.graph.values[id].type); };
+  const auto is_stated = [&](const ModelPort& port, ValueId id) {
+    return port.type.agrees_with(model.graph.values[id].type);
+  };
   Reader::require(std::ranges::equal(model.inputs, model.graph.inputs, is_stated) &&
                   model.outputs.size() == model.graph.outputs.size());
   return model;

@@ -24,6 +24,11 @@ void widen_halves(ir::Graph& graph);
 //   BatchNorm(Conv(Pad(x), w), ...)  ->  Add(Conv(x, w * factor), shift)
 void simplify(ir::Graph& graph);
 
+// Follows unknown sizes through the nodes, and computes each list of them only once. So a new shape
+// has less to plan, and a tensor that was only asked for its shape can be fused away.
+//   Reshape(y, Shape(Relu(x))), Shape(x)  ->  Reshape(y, Shape(x))
+void merge_sizes(ir::Graph& graph);
+
 // A convolution's groups of a few outputs would leave most of a vector idle, so neighbours become
 // one group, with zeros between their weights.
 //   Conv(x, w[128, 4, 3, 3], groups=32)  ->  Conv(x, w[128, 8, 3, 3], groups=16)

@@ -49,6 +49,7 @@ void optimise(ir::Graph& graph, const Pipeline& pipeline) {
       tidy(graph);
     });
   }
+  run("merge_sizes", merge_sizes);
   run("simplify", simplify);
   tidy(graph);
   run("merge_groups", merge_groups);

@@ -97,7 +97,7 @@ struct Sums {
                           const float* weights, uintptr_t& ahead) {
     constexpr size_t kUnrolled =
         HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128 ? 1 : 4;
-    constexpr size_t kTermsForAFetch = kRows == 1 || kUnrolled == 1 ? 1 : 2;
+    constexpr size_t kTermsForAFetch = kUnrolled == 1 ? 1 : 2;
     const size_t panel_step = tile.panel_step;
     const size_t ahead_step = tile.ahead_step * kTermsForAFetch;
     const size_t whole = tile.run_length / kUnrolled * kUnrolled;
@@ -105,7 +105,8 @@ struct Sums {
     OW_EACH(row, kRows) x[row] = starts[row] + tile.run_offsets[run];
     for (size_t term = 0; term != whole; term += kUnrolled, weights += kUnrolled * kPanel) {
       OW_EACH(i, kUnrolled) {
-        if (i % kTermsForAFetch == 0) {
+        // A single row reads so steadily that the CPU's own prefetcher does better.
+        if (kRows > 1 && i % kTermsForAFetch == 0) {
           OW_EACH(panel, kPanels)
           __builtin_prefetch(reinterpret_cast<void*>(ahead + panel * panel_step * sizeof(float)), 0,
                              2);

@@ -170,7 +170,7 @@ def test_each_stage_is_dumped_as_onnx(tmp_path, monkeypatch):
     session_of(b.build([ops.reduce_sum(ops.layer_norm(ops.relu(x * 2)) @ X.T, [0], True)]))
     paths = sorted((tmp_path / "new").glob("ge_onnx_*.pbtxt"))
     first, *_, last = (onnx.load(path, "textproto") for path in paths)
-    assert len(paths) == 13
+    assert len(paths) == 14
     assert [node.op_type for node in first.graph.node][:2] == ["Mul", "Relu"]
     assert [node.op_type for node in last.graph.node[0].attribute[0].g.node] == ["Mul", "Relu"]
     assert last.graph.input[0].name == 'é"\\'

@@ -95,8 +95,7 @@ TEST(Fuzz, Models) {
 TEST(Fuzz, MoreModels) {
   const auto folder = text_setting("OPWRIGHT_FUZZ_MODELS");
   if (!folder) GTEST_SKIP() << "OPWRIGHT_FUZZ_MODELS is not set";
-  for (const auto& path : fs::directory_iterator(*folder))
-    fuzz(path, rounds_or(100), load_and_run);
+  for (const auto& path : fs::directory_iterator(*folder)) fuzz(path, rounds_or(100), load_and_run);
 }
 
 TEST(Fuzz, Arrays) {

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from graphs import normal
-from models import assert_close, compiled_operators, like_peer
+from models import assert_close, compiled_operators, like_peer, loaded, model_of
 
 X = {"x": normal(2, 5, 48) * 3}
 NUMBERS = {
@@ -64,6 +64,17 @@ def test_spelt_out_functions_become_one_node(fused, body):
 )
 def test_near_misses_keep_their_meaning(body):
     like_peer(body, X, **NUMBERS, **VECTORS, w48=normal(48, 48))
+
+
+def test_a_size_is_computed_once_and_only_equal_sizes_are_merged():
+    body = """s1 = Shape <end = 2> (x) p = MatMul (x, w) s2 = Shape <end = 2> (p) r = Relu (p)
+              b = Add (r, other) s3 = Shape <end = 2> (b) t = Transpose <perm = [1, 0, 2]> (r)
+              s4 = Shape <end = 2> (t) y = Concat <axis = 0> (s1, s2, s3, s4)"""
+    inputs = {"x": normal(1, 5, 48), "other": normal(3, 1, 1)}
+    model = loaded(model_of(body, inputs, is_dynamic=True, w=normal(48, 7)))
+    assert model.run(inputs)["y"].tolist() == [1, 5, 1, 5, 3, 5, 5, 1]
+    assert compiled_operators(model).count("Shape") == 3
+    assert "Relu" not in compiled_operators(model)
 
 
 def test_convolutions_of_signals_keep_their_channels_last():
