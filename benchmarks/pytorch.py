@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from timing import medians, seconds_per_call
 from torch import nn
 from torch.nn import functional
 
@@ -126,8 +127,13 @@ def backends(rounds: int) -> None:
     block = nn.TransformerEncoderLayer(512, 8, 2048, 0.0, "gelu", batch_first=True)
     x = torch.randn(4, 128, 512)
     compiled = [partial(torch.compile(block, backend=name), x) for name in ("inductor", "opwright")]
+    sides = [partial(block, x), *compiled]
     with torch.no_grad():
-        times = race([partial(block, x), *compiled], rounds)
+        for side in compiled:
+            torch.testing.assert_close(side(), block(x), rtol=1e-3, atol=1e-3)
+        # With pauses, since these sides have threads of their own, which go on spinning.
+        turns = (partial(seconds_per_call, side, 2) for side in sides)
+        times = [1e3 * seconds for seconds in medians(rounds, *turns)]
     print("\nA transformer block: eager {:.1f} ms, Inductor {:.1f}, opwright {:.1f}".format(*times))
 
 

@@ -12,6 +12,7 @@ namespace opwright {
 namespace {
 
 constexpr int kMaxWidth = 1024;
+constexpr int kSpinsInBurst = 20;
 
 thread_local Ticket running_ticket;
 
@@ -102,7 +103,9 @@ void ThreadPool::work() {
   const auto has_news = [this] { return queued_ > 0 || is_stopping_; };
   while (!is_stopping_) {
     if (run_one(std::nullopt)) continue;
-    const bool found_news = ++spinning_workers_ <= max_spinners_ && spin_until(has_news);
+    bool found_news = false;
+    int spins = ++spinning_workers_ <= max_spinners_ ? kSpinsInBurst : 0;
+    for (; spins > 0 && !found_news; spins = bursts_ == 1 ? spins - 1 : 0) found_news = spin_until(has_news);
     --spinning_workers_;
     if (found_news) continue;
     std::unique_lock lock(mutex_);

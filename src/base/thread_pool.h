@@ -33,6 +33,18 @@ class ThreadPool {
     ~Job() = default;
   };
 
+  // While it is the only one, workers spin for longer, since more jobs are about to come.
+  class Burst {
+   public:
+    explicit Burst(ThreadPool& pool) : pool_(pool) { ++pool_.bursts_; }
+    Burst(const Burst&) = delete;
+    Burst& operator=(const Burst&) = delete;
+    ~Burst() { --pool_.bursts_; }
+
+   private:
+    ThreadPool& pool_;
+  };
+
   // The process's pool, OPWRIGHT_THREADS wide. It is never destroyed.
   static ThreadPool& shared();
 
@@ -83,6 +95,7 @@ class ThreadPool {
   std::atomic<uint64_t> changes_ = 0;
   std::atomic<bool> is_stopping_ = false;
   std::atomic<int> spinning_workers_ = 0;
+  std::atomic<int> bursts_ = 0;
   Sleepers idle_workers_;
   Sleepers waiters_;
   std::vector<std::thread> workers_;

@@ -173,6 +173,8 @@ std::vector<Array> Model::run(std::vector<Array> inputs, std::span<const Array> 
            outputs_[output].name, describe(type), describe(into[output].type));
     return into[output];
   };
+  std::optional<ThreadPool::Burst> burst;
+  if (options_.threads > 1) burst.emplace(ThreadPool::shared());
   RunRequest request = {.profile = profile};
   if (!into.empty()) request.owned_output = owned;
   return program->run(std::move(inputs), request);
