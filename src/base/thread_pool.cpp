@@ -105,7 +105,8 @@ void ThreadPool::work() {
     if (run_one(std::nullopt)) continue;
     bool found_news = false;
     int spins = ++spinning_workers_ <= max_spinners_ ? kSpinsInBurst : 0;
-    for (; spins > 0 && !found_news; spins = bursts_ == 1 ? spins - 1 : 0) found_news = spin_until(has_news);
+    for (; spins > 0 && !found_news; spins = bursts_ == 1 ? spins - 1 : 0)
+      found_news = spin_until(has_news);
     --spinning_workers_;
     if (found_news) continue;
     std::unique_lock lock(mutex_);

@@ -25,6 +25,7 @@ int run_model(const ModelRequest& request) {
   const std::vector<ow::Tensor> outputs =
       model.run_in_order(model.in_order(read_inputs(request, model)));
   std::vector<formats::NamedArray> arrays;
+  arrays.reserve(outputs.size());
   for (const ow::Tensor& output : outputs)
     arrays.push_back(
         {model.outputs()[arrays.size()].name,

@@ -1,6 +1,7 @@
 #include "onnx/document.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <unordered_set>
 
 #include "base/log.h"
@@ -34,6 +35,8 @@ Document::Document(formats::Bytes bytes, std::string path, ir::Registry users)
       path_(std::move(path)),
       users_(std::move(users)),
       model_(parse_model(bytes_.all())) {
+  // External data may be read after the working folder has changed.
+  if (!path_.empty()) path_ = std::filesystem::absolute(path_).string();
   std::unordered_set<std::string_view> constants;
   for (const TensorProto& tensor : model_.graph.initializers) constants.insert(tensor.name);
   for (const ValueInfo& input : model_.graph.inputs) {

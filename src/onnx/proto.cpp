@@ -118,11 +118,10 @@ AttributeProto parse_attribute(std::string_view message, int depth) {
     if (number == 20) kind = field.whole();
     if (number == 21) attribute.reference = field.bytes();
   });
-  attribute.kind = attribute.tensor  ? kTensor
-                   : attribute.graph ? kGraph
-                   : kind > 0 && kind < kOther && kind != kTensor && kind != kGraph
-                       ? static_cast<AttributeProto::Kind>(kind)
-                       : kOther;
+  attribute.kind = attribute.tensor ? kTensor : attribute.graph ? kGraph : kOther;
+  for (const AttributeProto::Kind plain : {kFloat, kInt, kString, kFloats, kInts, kStrings}) {
+    if (kind == plain) attribute.kind = plain;
+  }
   // Some writers leave a zero out.
   if (attribute.kind == kFloat) attribute.reals.resize(1);
   if (attribute.kind == kInt) attribute.wholes.resize(1);

@@ -12,7 +12,7 @@ using Activation = std::function<Value(const Value&)>;
 std::vector<Activation> activations_of(const Call& call, std::vector<std::string_view> names,
                                        size_t directions) {
   const size_t count = names.size() * directions;
-  for (size_t i = 0; names.size() < count; ++i) names.push_back(std::string_view(names[i]));
+  for (size_t i = 0; names.size() < count; ++i) names.push_back(names[i]);
   if (call.sets("activations")) names = call.find("activations")->texts;
   if (names.size() < count) refuse("it takes {} activations, not {}", count, names.size());
   std::vector<double> parameters[] = {call.reals("activation_alpha"),

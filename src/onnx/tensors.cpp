@@ -131,7 +131,7 @@ ir::Array TensorReader::read_sparse(std::string_view message) {
 const formats::Bytes& TensorReader::external_file(const std::string& location) {
   if (const auto found = files_.find(location); found != files_.end()) return found->second;
   if (path_.empty()) refuse("its data is in the file {}, so load the model by its path", location);
-  const fs::path folder = fs::absolute(path_).parent_path();
+  const fs::path folder = fs::path(path_).parent_path();
   const fs::path relative = fs::path(location).lexically_normal();
   if (relative.empty() || relative.is_absolute() || *relative.begin() == ".." ||
       location.find('\0') != std::string::npos)

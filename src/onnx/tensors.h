@@ -10,7 +10,7 @@ namespace opwright::onnx {
 // Gives a model's tensors. Large ones stay in their files, where they need not be aligned.
 class TensorReader {
  public:
-  // `path` is that of the model's file, or empty if it came from memory.
+  // `path` is the absolute one of the model's file, or empty if it came from memory.
   TensorReader(const formats::Bytes& model, const std::string& path) : model_(model), path_(path) {}
 
   ir::Array read(const TensorProto& tensor);

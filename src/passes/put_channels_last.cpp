@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "ops/packing.h"
 #include "passes/passes.h"
@@ -50,14 +51,15 @@ int64_t winograd_tile(const Rewriter& graph, const Node& conv) {
     for (const int64_t size : {result[2], result[3]}) {
       // Networks halve their images where they double their channels.
       const int64_t likely = size != ir::kUnknown ? size : std::max<int64_t>(4096 / weights[1], 1);
-      tiles *= static_cast<double>((likely + tile - 1) / tile);
+      tiles *= std::ceil(static_cast<double>(likely) / static_cast<double>(tile));
     }
     const double transforms =
         tile == 1 ? 0 : kTransformCost * (1.0 / weights[0] + 1.0 / weights[1]);
     return static_cast<double>((tile + 2) * (tile + 2)) *
            (std::max(tiles, kFewestTiles) + tiles * transforms);
   };
-  const int64_t best = std::ranges::min({1, 2, 4}, {}, cost_with);
+  constexpr int64_t kTiles[] = {1, 2, 4};
+  const int64_t best = *std::ranges::min_element(kTiles, {}, cost_with);
   return best == 1 ? 0 : best;
 }
 
