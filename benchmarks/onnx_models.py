@@ -5,7 +5,6 @@ import ctypes
 import itertools
 import multiprocessing
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -173,7 +172,8 @@ def loading(rounds: int) -> None:
         )
 
 
-def share_of_avx2_peak(library: str, rounds: int) -> float:
+def share_of_avx2_peak(library: str, rounds: int) -> tuple[float, float]:
+    """In the median turn, and between the best turns of each."""
     size, loop_operations = 1024, 192
     os.environ["OPWRIGHT_SIMD"] = "avx2"
     matrix = np.random.default_rng(0).standard_normal((size, size), np.float32)
@@ -183,10 +183,9 @@ def share_of_avx2_peak(library: str, rounds: int) -> float:
     model = ow.load(helper.make_model(graph).SerializeToString(), 1)
     loops = ctypes.c_int64(2 * size**3 // loop_operations)
     peak = partial(ctypes.CDLL(library).multiply_add, loops, ctypes.c_float(0.5))
-    return statistics.median(
-        seconds_per_call(peak, 2) / seconds_per_call(partial(model.run, [matrix]), 2)
-        for _ in range(rounds)
-    )
+    sides = peak, partial(model.run, [matrix])
+    times = np.array([[seconds_per_call(side, 1) for side in sides] for _ in range(8 * rounds)])
+    return float(np.median(times[:, 0] / times[:, 1])), times[:, 0].min() / times[:, 1].min()
 
 
 def gemm(rounds: int) -> None:
@@ -195,8 +194,10 @@ def gemm(rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         source, library = Path(__file__).parent / "kernels/fma_peak.cpp", f"{folder}/peak.so"
         subprocess.run(["c++", "-O2", "-shared", "-fPIC", source, "-o", library], check=True)
-        share = in_new_process(share_of_avx2_peak, library, rounds)
-    print(f"A product of 1024x1024 matrices reaches {share:.0%} of AVX2's peak.")
+        usual, best = in_new_process(share_of_avx2_peak, library, rounds)
+    print(
+        f"A product of 1024x1024 matrices reaches {usual:.0%} of AVX2's peak, {best:.0%} at best."
+    )
 
 
 def main() -> None:
