@@ -25,10 +25,10 @@ SENTENCES = [
 def meanings(sentences: list[str]) -> NDArray[np.float32]:
     """A vector of length one for each."""
     tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
-    tokenizer.enable_padding()
-    encoded = tokenizer.encode_batch(sentences)
-    ids = np.array([each.ids for each in encoded])
-    mask = np.array([each.attention_mask for each in encoded])
+    rows = [np.trim_zeros(np.array(tokenizer.encode(each).ids)) for each in sentences]
+    longest = max(map(len, rows))
+    ids = np.array([np.pad(row, (0, longest - len(row))) for row in rows])
+    mask = (ids != 0).astype(np.int64)  # token 0 is the padding
 
     model = ow.load(hf_hub_download(REPOSITORY, "onnx/model.onnx"))
     inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}

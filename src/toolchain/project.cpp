@@ -69,9 +69,6 @@ fs::path build_program(const Compiler& compiler, const Toolkit& toolkit,
                               : fs::canonical(fs::absolute(request.target).parent_path()) /
                                     request.target.filename();
   if (!is_folder && !is_source(request.target)) {
-    static const std::set<fs::path> models = {".onnx", ".tflite", ".owm"};
-    if (models.contains(request.target.extension()))
-      fail(OW_UNSUPPORTED, "running a model is not supported yet");
     fail(OW_INVALID_ARGUMENT, "{} is no .asc or C++ source. To run a command, put -- before it",
          request.target.string());
   }

@@ -82,13 +82,14 @@ def test_exit_statuses(workspace):
         (["run", "KERNEL.ASC"], 2, "no main function"),
         (["run", "main.asc", "-I", "nowhere"], 2, "nowhere"),
         (["run", "--", "no-such-command"], 2, "no-such-command"),
-        (["run", "net.onnx"], 4, "not supported"),
+        (["run", "net.onnx"], 2, "net.onnx is empty"),
+        (["run", "net.tflite"], 4, "LiteRT models are not supported"),
         (["frobnicate"], 2, "frobnicate"),
     ],
 )
 def test_bad_usage_is_named(workspace, arguments, status, cause):
     workspace.write(dict.fromkeys(["notes.txt", "net.onnx", "empty/README", "KERNEL.ASC"], ""))
-    workspace.write({"main.asc": HELLO})
+    workspace.write({"main.asc": HELLO, "net.tflite": b"\x1c\0\0\0TFL3"})
     result = workspace.opwright(*arguments, status=status)
     assert cause in result.stderr
     assert result.stdout == ""
