@@ -1,6 +1,6 @@
 """Finds the sentence that answers a question, with all-MiniLM-L6-v2.
 
-pip install huggingface_hub tokenizers
+pip install huggingface_hub "tokenizers<1"
 python search.py "How do I get to the airport?" [SENTENCE...]
 """
 
