@@ -25,6 +25,11 @@ bool Type::agrees_with(const Type& other) const {
   return dtype == other.dtype && std::ranges::equal(dims, other.dims, agree);
 }
 
+bool Type::is_quantised_like(const Type& other) const {
+  return quantisation && other.quantisation ? *quantisation == *other.quantisation
+                                            : quantisation == other.quantisation;
+}
+
 ow_tensor Type::view(const void* data) const {
   return {.data = const_cast<void*>(data),
           .dtype = dtype,

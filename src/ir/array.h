@@ -18,9 +18,20 @@ inline constexpr int64_t kUnknown = -1;
 // kUnknown if any size is, and none is zero. Throws if no memory could hold so many.
 int64_t count_of(std::span<const int64_t> dims);
 
+// An integer q stands for scale * (q - zero_point). There is one of each, or one for each index
+// along the axis.
+struct Quantisation {
+  std::vector<float> scales;
+  std::vector<int32_t> zero_points;
+  int32_t axis = 0;
+
+  bool operator==(const Quantisation&) const = default;
+};
+
 struct Type {
   int32_t dtype = OW_DTYPE_UNDEFINED;
   Dims dims;
+  std::shared_ptr<const Quantisation> quantisation;  // null for plain numbers
 
   static Type of(const ow_tensor& tensor) {
     return {tensor.dtype, {tensor.dims, tensor.dims + tensor.rank}};
@@ -32,7 +43,9 @@ struct Type {
   bool agrees_with(const Type& other) const;
   // It points into this. Null data is a value that does not exist yet.
   ow_tensor view(const void* data) const;
-  bool operator==(const Type&) const = default;
+  bool is_quantised_like(const Type& other) const;
+  // Of the elements as they are stored, whatever they stand for.
+  bool operator==(const Type& other) const { return dtype == other.dtype && dims == other.dims; }
 };
 
 // As "float32[2, -1]".

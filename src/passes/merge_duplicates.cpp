@@ -25,7 +25,8 @@ void merge_small_constants(const ir::Graph& graph, Replacements& replacements) {
     append(key, value.type.dims);
     key.append(static_cast<const char*>(value.data.get()), value.type.bytes());
     const auto [first, is_new] = seen.emplace(std::move(key), id);
-    if (!is_new) replacements.add(id, first->second);
+    if (!is_new && value.type.is_quantised_like(graph.values[first->second].type))
+      replacements.add(id, first->second);
   }
 }
 
@@ -51,13 +52,17 @@ void merge_duplicates(ir::Graph& graph) {
   merge_small_constants(graph, replacements);
   std::unordered_multimap<std::string, size_t> seen;
   std::vector<ir::Node> kept;
+  const auto are_quantised_alike = [&](ir::ValueId a, ir::ValueId b) {
+    return graph.values[a].type.is_quantised_like(graph.values[b].type);
+  };
   for (ir::Node& node : graph.nodes) {
     replacements.apply(node);
     if (node.op->has(ir::kPure) && node.after.empty()) {
       std::string key = key_of(node);
       const auto [first, end] = seen.equal_range(key);
       const auto twin = std::find_if(first, end, [&](const auto& entry) {
-        return kept[entry.second].attributes == node.attributes;
+        return kept[entry.second].attributes == node.attributes &&
+               std::ranges::equal(kept[entry.second].outputs, node.outputs, are_quantised_alike);
       });
       if (twin != end) {
         for (size_t i = 0; i < node.outputs.size(); ++i)

@@ -82,7 +82,7 @@ struct Life {
 }  // namespace
 
 MemoryPlan plan_memory(const std::vector<Task>& tasks, const std::vector<Slot>& slots,
-                       const std::vector<size_t>& sizes) {
+                       const std::vector<size_t>& sizes, size_t alignment) {
   std::vector<Life> lives(sizes.size());
   const auto for_each_buffer = [&](size_t index, auto visit) {
     std::ranges::for_each(tasks[index].reads, visit);
@@ -97,8 +97,8 @@ MemoryPlan plan_memory(const std::vector<Task>& tasks, const std::vector<Slot>& 
   }
 
   Arena arena;
-  MemoryPlan plan = {std::vector<size_t>(sizes.size())};
-  const auto room_for = [&](uint32_t buffer) { return round_up(sizes[buffer], kArenaAlignment); };
+  MemoryPlan plan = {std::vector<size_t>(sizes.size()), 0, alignment};
+  const auto room_for = [&](uint32_t buffer) { return round_up(sizes[buffer], alignment); };
   for (size_t index = 0; index < tasks.size(); ++index) {
     const Task& task = tasks[index];
     const Progress& known = slots[index].finished;

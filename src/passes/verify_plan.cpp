@@ -51,16 +51,21 @@ void verify_plan(const std::vector<Task>& tasks, const std::vector<Slot>& slots,
 
   const auto gives_way = [&](size_t old, size_t fresh) {
     const size_t writer = users[fresh][0];
+    const Task& task = tasks[writer];
     const bool is_in_place = memory.offsets[old] == memory.offsets[fresh] &&
-                             sizes[old] == sizes[fresh] && tasks[writer].writes[0] == fresh &&
-                             std::ranges::count(tasks[writer].overwritable, old) > 0;
+                             sizes[old] == sizes[fresh] &&
+                             std::ranges::count(task.overwritable, old) > 0;
+    const bool is_behind = std::ranges::any_of(task.trails, [&](const Trail& trail) {
+      return trail.read == old && memory.offsets[fresh] + trail.lead <= memory.offsets[old];
+    });
+    const bool may_overlap = task.writes[0] == fresh && (is_in_place || is_behind);
     return std::ranges::all_of(users[old], [&](size_t user) {
-      return order[writer][user] || (user == writer && is_in_place);
+      return order[writer][user] || (user == writer && may_overlap);
     });
   };
   for (size_t a = 0; a < sizes.size(); ++a) {
     if (sizes[a] == 0) continue;
-    if (users[a].empty() || memory.offsets[a] % kArenaAlignment != 0 ||
+    if (users[a].empty() || memory.offsets[a] % memory.alignment != 0 ||
         memory.offsets[a] + sizes[a] > memory.bytes)
       fail(OW_INTERNAL_ERROR, "buffer {} has no proper place in the arena", a);
     for (size_t b = 0; b < a; ++b) {
