@@ -18,6 +18,8 @@ dependencies:
   - protozero
   - xxhash
   - zlib
+  - flatbuffers
+  - yaml-cpp
   - gtest
   - gmock
   - python>=3.10

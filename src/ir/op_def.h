@@ -52,7 +52,9 @@ enum Trait : uint32_t {
   kReadsOnlyShapes = 16,
   kPromotesToReal = 32,
   kFromLibrary = 64,
-  kMovesElements = 128  // its outputs hold only copies of its data inputs' elements
+  kMovesElements = 128,  // its outputs hold only copies of its data inputs' elements
+  kHasEffects = 256,     // it runs even where nothing reads its outputs
+  kHasStatedTypes = 512  // its outputs' types come from a file, and are not inferred
 };
 
 // Runs the graph that is a node's attribute of that index.

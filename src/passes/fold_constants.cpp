@@ -85,6 +85,7 @@ void fold_constants(ir::Graph& graph, const Evaluate& evaluate) {
   std::vector<ir::Node> kept;
   for (ir::Node& node : graph.nodes) {
     const bool is_folded = ir::at_node(node, [&] {
+      if (node.op->has(ir::kHasStatedTypes)) return folder.folds(node);
       std::vector<ir::Type> types = infer_outputs(node, graph);
       for (size_t i = 0; i < types.size(); ++i)
         graph.values[node.outputs[i]].type = std::move(types[i]);

@@ -7,7 +7,8 @@ namespace opwright::passes {
 void remove_dead_code(ir::Graph& graph) {
   std::vector<bool> is_needed(graph.values.size());
   const auto is_live = [&](const ir::Node& node) {
-    return std::ranges::any_of(node.outputs, [&](ir::ValueId output) { return is_needed[output]; });
+    return node.op->has(ir::kHasEffects) ||
+           std::ranges::any_of(node.outputs, [&](ir::ValueId output) { return is_needed[output]; });
   };
   for (const ir::ValueId result : graph.results()) is_needed[result] = true;
   for (size_t index = graph.nodes.size(); index-- > 0;) {
