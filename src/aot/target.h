@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "firmware/operation.h"
+
+namespace opwright::aot {
+
+enum class InstructionSet { kPortable, kDsp, kHelium };
+
+struct Target {
+  std::string_view name;
+  InstructionSet instructions;
+  std::string_view flags;  // for arm-none-eabi-gcc; empty where the host's compiler builds it
+  std::string_view board;  // QEMU's
+};
+
+std::span<const Target> targets();
+// Throws, with the names that exist, if there is none.
+const Target& target_named(std::string_view name);
+
+struct Tuning {
+  // An output channel whose weights are all zero is a constant.
+  bool folds_zero_filters = true;
+};
+
+firmware::Lowerings lowerings_for(const Target& target, const Tuning& tuning);
+
+// Each wraps the portable lowerings, and leaves to them what it does not do better.
+void add_dsp_lowerings(firmware::Lowerings& lowerings, const Tuning& tuning);
+void add_helium_lowerings(firmware::Lowerings& lowerings, const Tuning& tuning);
+
+}  // namespace opwright::aot

@@ -1,0 +1,13 @@
+#include "firmware/lowerings.h"
+
+namespace opwright::firmware {
+
+const Lowerings& portable_lowerings() {
+  static const Lowerings all = [] {
+    Lowerings lowerings;
+    return lowerings;
+  }();
+  return all;
+}
+
+}  // namespace opwright::firmware
