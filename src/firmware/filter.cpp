@@ -29,6 +29,11 @@ std::vector<ow_scale> channel_scales(const Tensor& input, const Tensor& filter,
   return scales;
 }
 
+ow_scale tensor_scale(const Tensor& input, const Tensor& filter, float output_scale) {
+  const float product = input.scale() * filter.scale();
+  return fixed_scale(static_cast<double>(product) / output_scale);
+}
+
 bool has_wide_sums(const Operation& operation, const Tensor& input, const Tensor& bias) {
   constexpr int64_t kSchemaInt32 = 2;
   if (input.dtype() != OW_DTYPE_INT16) return false;

@@ -78,8 +78,7 @@ Layer layer_of(const Operation& operation) {
   if (filter.is_constant()) layer.weights = filter.values<int8_t>();
   layer.biases = bias.is_constant() ? bias.values<int64_t>() : std::vector<int64_t>(channels);
   if (is_dense(operation) && !filter.is_per_channel()) {
-    const float product = input.scale() * filter.scale();
-    layer.scales.assign(channels, fixed_scale(static_cast<double>(product) / output.scale()));
+    layer.scales.assign(channels, tensor_scale(input, filter, output.scale()));
     layer.weight_zero_point = filter.zero_point();
   } else {
     layer.scales = channel_scales(input, filter, output, layer.is_depthwise ? 3 : 0);
