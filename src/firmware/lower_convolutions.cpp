@@ -49,7 +49,8 @@ struct Kernels {
   Kernel convolve;
 };
 
-#define OW_KERNELS(...) {OW_KERNEL((ow_dense<__VA_ARGS__>)), OW_KERNEL((ow_convolve<__VA_ARGS__>))}
+#define OW_KERNELS(...) \
+  { OW_KERNEL((ow_dense<__VA_ARGS__>)), OW_KERNEL((ow_convolve<__VA_ARGS__>)) }
 
 Kernels kernels_for(int32_t dtype, bool is_wide, bool has_offsets, bool is_packed) {
   if (dtype == OW_DTYPE_FLOAT32)
@@ -88,15 +89,15 @@ bool is_dense(const LayerShape& layer) {
 template <int Lanes, int Step>
 Kernel depthwise_kernel(int32_t dtype, bool is_wide);
 
-#define OW_DEPTHWISE_KERNEL(Lanes, Step)                                                     \
-  template <>                                                                                \
-  Kernel depthwise_kernel<Lanes, Step>(int32_t dtype, bool is_wide) {                        \
-    if (dtype == OW_DTYPE_FLOAT32)                                                           \
-      return OW_KERNEL((ow_depthwise<float, float, float, Lanes, Step, ow_finish_real>));    \
-    if (dtype == OW_DTYPE_INT8)                                                              \
-      return OW_KERNEL((ow_depthwise<int8_t, int8_t, uint32_t, Lanes, Step, ow_finish>));    \
-    if (!is_wide)                                                                            \
-      return OW_KERNEL((ow_depthwise<int16_t, int8_t, uint32_t, Lanes, Step, ow_finish>));   \
+#define OW_DEPTHWISE_KERNEL(Lanes, Step)                                                      \
+  template <>                                                                                 \
+  Kernel depthwise_kernel<Lanes, Step>(int32_t dtype, bool is_wide) {                         \
+    if (dtype == OW_DTYPE_FLOAT32)                                                            \
+      return OW_KERNEL((ow_depthwise<float, float, float, Lanes, Step, ow_finish_real>));     \
+    if (dtype == OW_DTYPE_INT8)                                                               \
+      return OW_KERNEL((ow_depthwise<int8_t, int8_t, uint32_t, Lanes, Step, ow_finish>));     \
+    if (!is_wide)                                                                             \
+      return OW_KERNEL((ow_depthwise<int16_t, int8_t, uint32_t, Lanes, Step, ow_finish>));    \
     return OW_KERNEL((ow_depthwise<int16_t, int8_t, uint64_t, Lanes, Step, ow_finish_wide>)); \
   }
 OW_DEPTHWISE_KERNEL(4, 1)

@@ -95,13 +95,13 @@ void call_steps(Operation& operation, const Lstm& lstm, Kernel kernel, const Par
     const Tensor& tensor = operation.input(index);
     return out(tensor, 0, {static_cast<int64_t>(tensor.bytes()) / lstm.batches, 0});
   };
-  operation.call(std::move(kernel), parameters,
-                 {in(operation.input(0), 0, sequence(operation.input(0))),
-                  in(operation.constant("input weights", input_weights)),
-                  in(operation.constant("hidden weights", hidden_weights)), in(biases),
-                  state(kHidden), state(kCells),
-                  out(operation.output(), 0, sequence(operation.output()))},
-                 {lstm.batches, lstm.steps});
+  operation.call(
+      std::move(kernel), parameters,
+      {in(operation.input(0), 0, sequence(operation.input(0))),
+       in(operation.constant("input weights", input_weights)),
+       in(operation.constant("hidden weights", hidden_weights)), in(biases), state(kHidden),
+       state(kCells), out(operation.output(), 0, sequence(operation.output()))},
+      {lstm.batches, lstm.steps});
   operation.count_multiplies(lstm.batches * lstm.steps *
                              (input_weights.size() + hidden_weights.size()));
 }

@@ -6,7 +6,7 @@ namespace opwright::firmware {
 namespace {
 
 // Four channels at a time, if they allow it.
-#define OW_POOL(T, Sum, ...)                                               \
+#define OW_POOL(T, Sum, ...)                                                     \
   (window.input_channels % 4 == 0 ? OW_KERNEL((ow_pool<T, Sum, 4, __VA_ARGS__>)) \
                                   : OW_KERNEL((ow_pool<T, Sum, 1, __VA_ARGS__>)))
 

@@ -75,11 +75,11 @@ void lower_softmax_16(Operation& operation, double beta) {
       interpolation_table([](float x) { return std::exp(x); }, {10 / kRange, INT16_MAX}, kResults);
   const auto inverses =
       interpolation_table([](float x) { return 1 / (1 + x); }, {1 / kRange, INT16_MIN}, kResults);
-  call_on_rows(operation, OW_KERNEL((ow_softmax_16)),
-               ow_scaled_row{row_length(operation, 65536),
-                             fixed_scale(operation.input(0).scale() * beta / (10.0 / kRange))},
-               {in(operation.constant("exponentials", exps)),
-                in(operation.constant("inverses", inverses))});
+  call_on_rows(
+      operation, OW_KERNEL((ow_softmax_16)),
+      ow_scaled_row{row_length(operation, 65536),
+                    fixed_scale(operation.input(0).scale() * beta / (10.0 / kRange))},
+      {in(operation.constant("exponentials", exps)), in(operation.constant("inverses", inverses))});
 }
 
 // Whether it has floats rather than int8.
@@ -122,9 +122,9 @@ void lower_l2_normalisation(Operation& operation) {
   if (is_real(operation))
     return call_on_rows(operation, OW_KERNEL((ow_normalise_real)),
                         ow_norm_row{row_length(operation), 0});
-  call_on_rows(operation, OW_KERNEL((ow_normalise_8)),
-               ow_norm_row{row_length(operation, INT32_MAX / (255 * 255)),
-                           operation.input(0).zero_point()});
+  call_on_rows(
+      operation, OW_KERNEL((ow_normalise_8)),
+      ow_norm_row{row_length(operation, INT32_MAX / (255 * 255)), operation.input(0).zero_point()});
 }
 
 }  // namespace opwright::firmware

@@ -45,7 +45,8 @@ void lower_svdf(Operation& operation) {
     with_type<int8_t, int16_t>(state.dtype(), [&]<typename State> {
       kernel = OW_KERNEL((ow_svdf_step<int8_t, State, uint32_t, ow_finish>), State);
     });
-    // As in TFLite Micro, the activation is ignored, and features are clamped before they are moved.
+    // As in TFLite Micro, the activation is ignored, and features are clamped before they are
+    // moved.
     layer.filter.input_zero_point = input.zero_point();
     layer.feature = result_of(kNoActivation, state, 0);
     layer.feature.zero_point = layer.state_zero_point = state.zero_point();

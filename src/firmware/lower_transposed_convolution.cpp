@@ -67,10 +67,10 @@ void lower_transposed_convolution(Operation& operation) {
   if (filter.dtype() == OW_DTYPE_INT4)
     filter = operation.constant("weights", filter.values<int8_t>());
   const int64_t batches = input.dim(0);
-  operation.call(kernel_for(input.dtype(), is_wide), parameters,
-                 {in_parts(input, batches), in(filter), in(bias), in(table),
-                  out_parts(output, batches)},
-                 {batches});
+  operation.call(
+      kernel_for(input.dtype(), is_wide), parameters,
+      {in_parts(input, batches), in(filter), in(bias), in(table), out_parts(output, batches)},
+      {batches});
 }
 
 }  // namespace opwright::firmware

@@ -5,6 +5,7 @@ namespace opwright::firmware {
 const Lowerings& portable_lowerings() {
   static const Lowerings all = [] {
     Lowerings lowerings;
+    add_layer_lowerings(lowerings);
     return lowerings;
   }();
   return all;

@@ -50,7 +50,8 @@ void ow_depthwise(const ow_depthwise_layer* p, const T* input, const Weight* wei
       for (int32_t x = 0; x < w->x.output; ++x) {
         const ow_taps xs = ow_taps_of(&w->x, x);
         const int32_t rows = xs.count > 0 ? ys.count : 0;
-        const int32_t pixel = rows > 0 ? (batch * w->y.input + ys.input) * w->x.input + xs.input : 0;
+        const int32_t pixel =
+            rows > 0 ? (batch * w->y.input + ys.input) * w->x.input + xs.input : 0;
         const int32_t tap = rows > 0 ? ys.first * w->x.filter + xs.first : 0;
         const T* from = input + pixel * w->input_channels;
         for (int32_t channel = 0, copies = 0; channel < w->output_channels;) {

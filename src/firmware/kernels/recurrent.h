@@ -13,7 +13,7 @@ namespace opwright::firmware {
 // has eight biases: four for the input's sums, and four for those of the hidden state.
 struct ow_lstm_layer {
   ow_filter input;
-  ow_filter hidden;  // its depth counts the units
+  ow_filter hidden;         // its depth counts the units
   ow_scale gate_scales[8];  // to steps of 2^-12, in the order of the biases
   ow_scale kept_scale;
   ow_scale added_scale;
@@ -55,8 +55,8 @@ void ow_lstm_step(const ow_lstm_layer* p, const T* input, const int8_t* input_we
     const int32_t added = ow_clamp_16(ow_lstm_product(gates[0], gates[2], &p->added_scale));
     cells[unit] = (int16_t)ow_clamp(kept + added, p->cell_least, p->cell_most);
     const int32_t shift = p->cell_to_tanh.shift;
-    const int32_t squashed =
-        ow_tanh_16((cells[unit] * p->cell_to_tanh.multiplier + ((int32_t)1 << shift >> 1)) >> shift);
+    const int32_t squashed = ow_tanh_16(
+        (cells[unit] * p->cell_to_tanh.multiplier + ((int32_t)1 << shift >> 1)) >> shift);
     const int32_t result = ow_lstm_product(squashed, gates[3], &p->hidden_scale);
     output[unit] = (T)(ow_clamp(result, -most - 1 - zero_point, most - zero_point) + zero_point);
   }
@@ -81,8 +81,7 @@ inline void ow_real_lstm_step(const ow_real_lstm_layer* p, const float* input,
                                     p->input.depth, 4, gates);
     ow_dots<float, float, float, 0>(&p->hidden, hidden, hidden_weights + 4 * unit * units, units, 4,
                                     gates);
-    for (int32_t i = 0; i < 4; ++i)
-      gates[i] = i == 2 ? tanhf(gates[i]) : 1 / (1 + expf(-gates[i]));
+    for (int32_t i = 0; i < 4; ++i) gates[i] = i == 2 ? tanhf(gates[i]) : 1 / (1 + expf(-gates[i]));
     const float cell = gates[1] * cells[unit] + gates[0] * gates[2];
     cells[unit] = cell > p->cell_most ? p->cell_most : cell < -p->cell_most ? -p->cell_most : cell;
     output[unit] = tanhf(cells[unit]) * gates[3];
