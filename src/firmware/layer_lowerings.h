@@ -2,6 +2,7 @@
 #pragma once
 
 #include "firmware/kernels/dots.h"
+#include "firmware/kernels/window.h"
 #include "firmware/operation.h"
 
 namespace opwright::firmware {
@@ -16,6 +17,9 @@ void lower_log_softmax(Operation& operation);
 void lower_l2_normalisation(Operation& operation);
 void lower_lstm(Operation& operation);
 void lower_svdf(Operation& operation);
+
+// It checks the operands too.
+ow_window pool_window_of(const Operation& operation);
 
 // The bounds of a fused activation, less the zero point.
 ow_result result_of(int64_t activation, const Tensor& output, int32_t zero_point);

@@ -48,7 +48,7 @@ ow_window with_rows_joined(ow_window window) {
 
 }  // namespace
 
-void lower_pool(Operation& operation) {
+ow_window pool_window_of(const Operation& operation) {
   const Tensor& input = operation.input(0);
   const Tensor& output = operation.output();
   with_type<int8_t, int16_t, float>(input.dtype(), []<typename> {});
@@ -62,8 +62,16 @@ void lower_pool(Operation& operation) {
   require(is_real || (std::abs(input.scale() - output.scale()) <= 1e-6 &&
                       input.zero_point() == output.zero_point()),
           "its input and its output must have the same scale and zero point");
+  return window;
+}
+
+void lower_pool(Operation& operation) {
+  const ow_window window = pool_window_of(operation);
+  const Tensor& input = operation.input(0);
+  const Tensor& output = operation.output();
   if (output.count() == 0) return;
 
+  const bool is_real = input.dtype() == OW_DTYPE_FLOAT32;
   const ow_result result = result_of(operation.whole("fused_activation_function"), output, 0);
   const bool is_max = operation.key() == "MAX_POOL_2D";
   const Tensor start =

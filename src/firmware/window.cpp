@@ -50,6 +50,11 @@ ow_window window_of(const Operation& operation, int64_t filter_height, int64_t f
           static_cast<int32_t>(output.dim(3))};
 }
 
+bool is_padded(const ow_axis& axis) {
+  return axis.before > 0 ||
+         int64_t{axis.output - 1} * axis.stride + (axis.filter - 1) * axis.dilation >= axis.input;
+}
+
 size_t lead_of(const ow_window& window, size_t element_bytes, int64_t pixels) {
   const int64_t plane = int64_t{window.y.output} * window.x.output;
   int64_t lead = 0;
