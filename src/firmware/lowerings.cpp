@@ -8,6 +8,7 @@ const Lowerings& portable_lowerings() {
     add_layer_lowerings(lowerings);
     add_elementwise_lowerings(lowerings);
     add_move_lowerings(lowerings);
+    add_graph_lowerings(lowerings);
     return lowerings;
   }();
   return all;
