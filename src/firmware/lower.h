@@ -14,4 +14,14 @@ Program lower(const ir::Graph& graph, const Lowerings& lowerings);
 // Gives each buffer but the constants its offset, in the arena that it names.
 void plan(Program& program);
 
+// The first and the last step that need a buffer. Inputs start at the first step, outputs end at
+// the last, and state does both.
+struct Lifetime {
+  size_t first;
+  size_t last;
+};
+
+// For each buffer; none for a constant, or one that is not used.
+std::vector<std::optional<Lifetime>> lifetimes(const Program& program);
+
 }  // namespace opwright::firmware
