@@ -21,19 +21,35 @@ opwright_layer(ops opwright_ir)
 opwright_layer(passes opwright_ops)
 opwright_layer(formats opwright_ops opwright_codecs)
 opwright_layer(onnx opwright_formats opwright_passes)
-opwright_layer(engine opwright_onnx opwright_oplib nlohmann_json::nlohmann_json)
+opwright_layer(litert opwright_formats)
+opwright_layer(firmware opwright_formats opwright_passes)
+opwright_layer(engine opwright_onnx opwright_litert opwright_firmware opwright_oplib nlohmann_json::nlohmann_json)
 opwright_layer(toolchain opwright_report nlohmann_json::nlohmann_json Iconv::Iconv)
 opwright_layer(opbuild opwright_toolchain opwright_ir)
 opwright_layer(torchify opwright_opbuild)
+opwright_layer(aot opwright_firmware opwright_litert opwright_onnx opwright_toolchain yaml-cpp)
+
+file(GLOB embedded CONFIGURE_DEPENDS firmware/kernels/* aot/kernels/* aot/resources/*)
+add_custom_command(
+  OUTPUT embedded_files.inc
+  COMMAND "${CMAKE_COMMAND}" "-DFILES=${embedded}" -DOUTPUT=embedded_files.inc -P
+          "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+  DEPENDS ${embedded} ../cmake/Embed.cmake
+  VERBATIM)
+target_sources(opwright_aot PRIVATE embedded_files.inc)
+set_source_files_properties(aot/embedded.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
 
 # Sanitised code builds far sooner unoptimised, but these two would then take too long to run.
 if(OPWRIGHT_SANITIZERS)
   target_compile_options(opwright_simd PRIVATE -O1)
   target_compile_options(opwright_aicore PRIVATE -Og)
 endif()
-# It runs once for a model, and builds far sooner so.
+# These run once for a model, or on small ones, and build far sooner so.
 if(NOT OPWRIGHT_SANITIZERS)
   target_compile_options(opwright_onnx PRIVATE -Og)
+  target_compile_options(opwright_litert PRIVATE -Og)
+  target_compile_options(opwright_aot PRIVATE -Og)
+  target_compile_options(opwright_firmware PRIVATE -O1)
 endif()
 # With UBSan each of its files takes minutes.
 if(OPWRIGHT_SANITIZERS MATCHES undefined)
@@ -50,7 +66,7 @@ target_compile_definitions(
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(opwright SHARED ${api_sources})
-target_link_libraries(opwright PRIVATE opwright_engine opwright_check)
+target_link_libraries(opwright PRIVATE opwright_engine opwright_check opwright_aot)
 target_include_directories(opwright PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:include>)
 # Its threads and signal handlers outlive any dlclose.

@@ -1,8 +1,8 @@
 # The layers, linked statically so that their insides can be reached.
 file(GLOB layer_tests CONFIGURE_DEPENDS isa/*.cpp base/*.cpp simd/*.cpp device/*.cpp aicore/*.cpp check/*.cpp
-     formats/*.cpp passes/*.cpp toolchain/*.cpp)
+     aot/*.cpp litert/*.cpp formats/*.cpp passes/*.cpp toolchain/*.cpp)
 add_executable(layer_tests ${layer_tests})
-target_link_libraries(layer_tests PRIVATE opwright_engine opwright_check opwright_toolchain)
+target_link_libraries(layer_tests PRIVATE opwright_engine opwright_check opwright_aot)
 
 # Ascend C and ACL, through the shared libraries, as users reach them.
 file(GLOB compat_tests CONFIGURE_DEPENDS compat/*.cpp)

@@ -158,6 +158,7 @@ class Reader {
       for (const int32_t each : table.numbers<int32_t>(kIntermediates))
         node.outputs.push_back(tensors.intermediate(each));
     }
+    if (node.outputs.empty()) op.traits &= ~ir::kPure;
     for (ir::Setting& setting : settings) {
       op.attributes.push_back({setting.name, true, {setting.value.view().kind}});
       node.attributes.push_back(std::move(setting.value));
