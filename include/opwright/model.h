@@ -1,4 +1,4 @@
-// Loads and runs ONNX models and compiled .owm models, as C. Every function is thread-safe, and one
+// Loads and runs ONNX, LiteRT and compiled .owm models, as C. Every function is thread-safe, and one
 // that fails leaves its reason in ow_last_error().
 #pragma once
 
@@ -56,6 +56,8 @@ OW_API const ow_model_port* ow_model_output(const ow_model* model, size_t index)
 // where that has data, it is the caller's dense memory, and the output is written there.
 OW_API ow_status ow_model_run(const ow_model* model, const ow_array* const* inputs, size_t count,
                               const ow_tensor* into, ow_array** outputs);
+// A LiteRT model carries its state from run to run. This sets it back to what it was at first.
+OW_API ow_status ow_model_reset(const ow_model* model);
 // As ow_session_profile.
 OW_API ow_status ow_model_profile(const ow_model* model, const ow_array* const* inputs,
                                   size_t count, const char** table, const char** trace);

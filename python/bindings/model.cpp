@@ -88,6 +88,7 @@ void bind_model(nb::module_& module) {
       .def("inputs", [](const Model& model) { return describe_ports(model.inputs()); })
       .def("outputs", [](const Model& model) { return describe_ports(model.outputs()); })
       .def("run", &run)
+      .def("reset", [](const Model& model) { without_gil([&] { model.reset(); }); })
       .def("compiled_graph", &Model::compiled_graph)
       .def("save",
            [](const Model& model, const nb::bytes& path) {

@@ -1,4 +1,4 @@
-"""Loads and runs ONNX models, and compiled ones."""
+"""Loads and runs ONNX and LiteRT models, and compiled ones."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -43,6 +43,10 @@ class Model:
             for port, tensor in zip(self.outputs, tensors, strict=True)
         }
 
+    def reset(self) -> None:
+        """Sets back the state that a LiteRT model carries from run to run."""
+        self._native.reset()
+
     def profile(self, inputs: Mapping[str, Any] | Sequence[Any]) -> Profile:
         """Runs it once."""
         return Profile(*self._native.profile(self._by_name(inputs)))
@@ -70,7 +74,7 @@ def load(
     precision: Literal["float32", "bf16"] = "float32",
     shapes: Mapping[str, Sequence[int]] | None = None,
 ) -> Model:
-    """Compiles a .onnx file, or opens a .owm file. Bytes are such a file's contents.
+    """Compiles a .onnx or .tflite file, or opens a .owm file. Bytes are such a file's contents.
 
     `ops` has the libraries of custom operators, and `shapes` fixes those of inputs.
     """

@@ -120,6 +120,10 @@ ow_status ow_model_run(const ow_model* model, const ow_array* const* inputs, siz
   });
 }
 
+ow_status ow_model_reset(const ow_model* model) {
+  return releasing([&] { required(model).model.reset(); });
+}
+
 ow_status ow_model_profile(const ow_model* model, const ow_array* const* inputs, size_t count,
                            const char** table, const char** trace) {
   return opwright::api::guarded([&] {

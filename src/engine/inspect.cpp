@@ -5,6 +5,7 @@
 #include "base/words.h"
 #include "engine/model.h"
 #include "formats/owm.h"
+#include "litert/reader.h"
 
 namespace opwright::engine {
 namespace {
@@ -72,10 +73,33 @@ std::string describe_compiled(const Model& model) {
                      describe_memory(model));
 }
 
+std::string inspect_litert(const formats::Bytes& bytes, bool& is_supported) {
+  const ir::Graph graph = litert::read_model(bytes);
+  Census census;
+  census.add(graph);
+  const std::string text = section("Inputs", ports_of(graph, graph.inputs)) +
+                           section("Outputs", ports_of(graph, graph.outputs)) +
+                           section("Operators", census.operators);
+  try {
+    const LitertModel model(graph);
+    is_supported = true;
+    return text + fmt::format("Memory plan:\n  weights: {}\n  arena: {} for {}\n",
+                              size_text(census.weight_bytes),
+                              size_text(model.program().arena_bytes[0]),
+                              counted(model.program().steps.size(), "step"));
+  } catch (const Error& error) {
+    if (error.status() != OW_UNSUPPORTED) throw;
+    is_supported = false;
+    return text + error.what() + "\n";
+  }
+}
+
 }  // namespace
 
 std::string inspect(const formats::Bytes& bytes, const std::string& path,
                     const ModelOptions& options, bool& is_supported) {
+  if (litert::is_litert(bytes.all()))
+    return formats::about(path, [&] { return inspect_litert(bytes, is_supported); });
   std::optional<onnx::Document> document;
   std::vector<std::string> lacks;
   std::optional<Model> model;
@@ -86,8 +110,7 @@ std::string inspect(const formats::Bytes& bytes, const std::string& path,
     model.emplace(bytes, path, options);
     if (!formats::is_owm(bytes.all())) read();
   } catch (const Error& error) {
-    if (error.status() != OW_UNSUPPORTED || formats::is_owm(bytes.all()) || is_litert(bytes.all()))
-      throw;
+    if (error.status() != OW_UNSUPPORTED || formats::is_owm(bytes.all())) throw;
     read();
     lacks = document->unsupported();
     if (lacks.empty()) lacks.emplace_back(error.what());

@@ -3,10 +3,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/log.h"
 #include "base/words.h"
 #include "formats/owm.h"
+#include "litert/reader.h"
 
 namespace opwright::engine {
 namespace {
@@ -50,7 +52,7 @@ Model::Model(const formats::Bytes& bytes, const std::string& path, const ModelOp
     : options_{.threads = usable_threads(options.threads), .has_streams = false},
       precision_(options.precision) {
   formats::about(path.empty() ? "the model" : path, [&] {
-    if (is_litert(bytes.all())) fail(OW_UNSUPPORTED, "LiteRT models are not supported");
+    if (litert::is_litert(bytes.all())) return load_litert(bytes, options);
     if (!formats::is_owm(bytes.all())) return load_onnx(bytes, path, options);
     if (options.precision != passes::Precision::kFloat32)
       fail(OW_INVALID_ARGUMENT, "a compiled model keeps the precision that it was compiled with");
@@ -107,6 +109,16 @@ void Model::load_onnx(const formats::Bytes& bytes, const std::string& path,
   const ir::Graph& graph = program_->graph();
   for (size_t i = 0; i < outputs_.size(); ++i)
     adopt(outputs_[i], graph.values[graph.outputs[i]].type);
+}
+
+void Model::load_litert(const formats::Bytes& bytes, const ModelOptions& options) {
+  if (options.precision != passes::Precision::kFloat32)
+    fail(OW_INVALID_ARGUMENT, "a LiteRT model runs in the precision that its file states");
+  ir::Graph graph = litert::read_model(bytes);
+  inputs_ = ports_of(graph, graph.inputs);
+  outputs_ = ports_of(graph, graph.outputs);
+  fix_shapes(options.shapes);
+  litert_ = std::make_unique<LitertModel>(std::move(graph));
 }
 
 std::shared_ptr<const Program> Model::compile(ir::Graph graph) const {
@@ -166,13 +178,23 @@ void Model::check(std::span<const Array> inputs, std::span<const Array> into) co
 std::vector<Array> Model::run(std::vector<Array> inputs, std::span<const Array> into,
                               Profile* profile) const {
   check(inputs, into);
-  const std::shared_ptr<const Program> program = program_ ? program_ : variant_for(inputs);
   const auto owned = [&](size_t output, const ir::Type& type) {
     if (into[output].data && into[output].type != type)
       fail(OW_INVALID_ARGUMENT, "the output {} is {}, but the array for it is {}",
            outputs_[output].name, describe(type), describe(into[output].type));
     return into[output];
   };
+  if (litert_) {
+    for (size_t i = 0; i < into.size(); ++i) owned(i, outputs_[i].type);
+    std::vector<Array> outputs = litert_->run(inputs, profile);
+    for (size_t i = 0; i < into.size(); ++i) {
+      if (!into[i].data) continue;
+      std::memcpy(into[i].data.get(), outputs[i].data.get(), into[i].type.bytes());
+      outputs[i] = into[i];
+    }
+    return outputs;
+  }
+  const std::shared_ptr<const Program> program = program_ ? program_ : variant_for(inputs);
   std::optional<ThreadPool::Burst> burst;
   if (options_.threads > 1) burst.emplace(ThreadPool::shared());
   RunRequest request = {.profile = profile};
@@ -180,7 +202,14 @@ std::vector<Array> Model::run(std::vector<Array> inputs, std::span<const Array> 
   return program->run(std::move(inputs), request);
 }
 
+void Model::reset() const {
+  if (litert_) litert_->reset();
+}
+
 const Program& Model::program() const {
+  if (litert_)
+    fail(OW_UNSUPPORTED,
+         "a LiteRT model is run from its own file, or made into C by opwright convert");
   if (!program_)
     fail(OW_UNSUPPORTED,
          "the model is compiled only when it runs, since {}. Fixing the shapes, with --shape or "

@@ -12,6 +12,7 @@ class Profile {
  public:
   // It ends now. Thread-safe.
   void add(const ir::Node& node, uint32_t stream, Clock::time_point start);
+  void add(std::string name, std::string op, uint32_t stream, Clock::time_point start);
   void add_round_trip(Clock::time_point start);
 
   // The slowest nodes first.
@@ -34,8 +35,6 @@ class Profile {
     double start;  // in microseconds
     double duration;
   };
-
-  void add(std::string name, std::string op, uint32_t stream, Clock::time_point start);
 
   const Clock::time_point start_ = Clock::now();
   std::mutex mutex_;

@@ -83,7 +83,7 @@ def test_exit_statuses(workspace):
         (["run", "main.asc", "-I", "nowhere"], 2, "nowhere"),
         (["run", "--", "no-such-command"], 2, "no-such-command"),
         (["run", "net.onnx"], 2, "net.onnx is empty"),
-        (["run", "net.tflite"], 4, "LiteRT models are not supported"),
+        (["run", "net.tflite"], 2, "net.tflite: it is cut short"),
         (["frobnicate"], 2, "frobnicate"),
     ],
 )

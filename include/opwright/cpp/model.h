@@ -92,6 +92,8 @@ class Model {
     return Graph(graph);
   }
 
+  void reset() const { check(ow_model_reset(model_.get())); }
+
   void save(const std::string& path) const { check(ow_model_save(model_.get(), path.c_str())); }
 
  private:
