@@ -10,6 +10,20 @@ struct ModuleFacts {
   const Target& target;
   const Layout& layout;
   std::string model_name;  // any text, such as the model's file name without its folder
+
+  // As the module's observer numbers them.
+  std::vector<const firmware::Step*> operators() const;
+  // The macro that gives each arena's size.
+  std::vector<std::string> arena_macros() const;
+  // A file of resources/, with @prefix@, @PREFIX@ and each of `values` filled in.
+  std::string resource(const std::string& name,
+                       std::map<std::string, std::string> values = {}) const;
 };
+
+// As "1,234,567".
+std::string grouped(uint64_t number);
+
+// Control characters and bytes that are no UTF-8 become "?".
+std::string printable(const std::string& text);
 
 }  // namespace opwright::aot

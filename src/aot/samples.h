@@ -16,7 +16,19 @@ struct Samples {
   // By a tensor's number, its CRC-32 for each sample.
   std::map<uint32_t, std::vector<uint32_t>> taps;
   std::string golden_name;  // the file without its folder; empty if the values are our own
+
+  // One sample of an input or an output.
+  std::string_view part_of(std::string_view all, size_t sample) const {
+    return all.substr(all.size() / count * sample, all.size() / count);
+  }
 };
+
+// A float may differ from the expected one by the first share of its size, plus the second share of
+// the largest that its output holds in any sample.
+inline constexpr double kRelativeTolerance = 1e-4;
+inline constexpr double kRangeTolerance = 1e-5;
+// That second part, for all of an output of float32.
+double absolute_tolerance(std::string_view expected);
 
 // From a .npz, with the taps that lie beside it. Throws if it does not suit the program.
 Samples read_samples(const std::string& path, const firmware::Program& program);

@@ -16,12 +16,14 @@ struct Measurements {
   size_t code_bytes = 0;                        // with the C library and a small harness
   size_t constant_bytes = 0;
   size_t stack_bytes = 0;
+  size_t context_bytes = 0;
 };
 
 struct Verification {
   std::string failure;  // what differs; empty if it passed
   std::string golden_name;
   size_t samples = 0;
+  bool carries_state = false;
   size_t outputs_compared = 0;
   size_t taps_compared = 0;
   size_t taps_known = 0;
@@ -37,6 +39,9 @@ struct Verification {
 // OPWRIGHT_VERIFY_CC names another compiler, and OPWRIGHT_VERIFY_CFLAGS adds flags.
 Verification verify(const std::filesystem::path& folder, const ModuleFacts& module,
                     const Samples& samples);
+
+// A sentence or two on what was compared, and how.
+std::string verdict_of(const Verification& result, const ModuleFacts& module);
 
 // Lines for standard output. They leave out the failure, which is for standard error.
 std::string describe(const Verification& verification, const ModuleFacts& module);
