@@ -1,6 +1,8 @@
 #include "aot/module_facts.h"
 
 #include <algorithm>
+#include <numeric>
+#include <set>
 
 #include "aot/embedded.h"
 #include "toolchain/text.h"
@@ -37,6 +39,24 @@ std::vector<const firmware::Step*> ModuleFacts::operators() const {
     if (step.kind == firmware::StepKind::kOperator) steps.push_back(&step);
   }
   return steps;
+}
+
+size_t ModuleFacts::arena_bytes() const {
+  return std::accumulate(program.arena_bytes.begin(), program.arena_bytes.end(), size_t{0});
+}
+
+size_t ModuleFacts::constant_bytes() const {
+  size_t bytes = 0;
+  for (const firmware::BufferId id : used_constants(program)) bytes += program.buffers[id].bytes();
+  return bytes;
+}
+
+size_t ModuleFacts::constant_bytes(const firmware::Step& step) const {
+  size_t bytes = 0;
+  for (const firmware::BufferId id : std::set(step.reads.begin(), step.reads.end())) {
+    if (program.buffers[id].role == firmware::Role::kConstant) bytes += program.buffers[id].bytes();
+  }
+  return bytes;
 }
 
 std::vector<std::string> ModuleFacts::arena_macros() const {

@@ -13,6 +13,10 @@ struct ModuleFacts {
 
   // As the module's observer numbers them.
   std::vector<const firmware::Step*> operators() const;
+  size_t arena_bytes() const;  // of them all
+  size_t constant_bytes() const;
+  // Of the constants that the step passes to its kernels, each counted once.
+  size_t constant_bytes(const firmware::Step& step) const;
   // The macro that gives each arena's size.
   std::vector<std::string> arena_macros() const;
   // A file of resources/, with @prefix@, @PREFIX@ and each of `values` filled in.

@@ -30,6 +30,8 @@ inline constexpr double kRangeTolerance = 1e-5;
 // That second part, for all of an output of float32.
 double absolute_tolerance(std::string_view expected);
 
+bool has_state(const firmware::Program& program);
+
 // From a .npz, with the taps that lie beside it. Throws if it does not suit the program.
 Samples read_samples(const std::string& path, const firmware::Program& program);
 

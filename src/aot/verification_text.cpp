@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "aot/verify.h"
 #include "base/words.h"
@@ -52,13 +51,9 @@ std::string describe(const Verification& verification, const ModuleFacts& module
   const auto add = [&](std::string_view label, uint64_t value, std::string_view unit) {
     text += fmt::format("  {:12}  {:>13} {}\n", label, grouped(value), unit);
   };
-  const std::vector<size_t>& arenas = module.program.arena_bytes;
-  add("arena", std::accumulate(arenas.begin(), arenas.end(), size_t{0}), "bytes");
+  add("arena", module.arena_bytes(), "bytes");
   if (!verification.measurements) {
-    size_t constants = 0;
-    for (const firmware::BufferId id : used_constants(module.program))
-      constants += module.program.buffers[id].bytes();
-    add("constants", constants, "bytes");
+    add("constants", module.constant_bytes(), "bytes");
     return text + "  Instructions, code and stack are measured only for a Cortex-M target.\n";
   }
   const Measurements& measured = *verification.measurements;

@@ -1,0 +1,40 @@
+#include "aot/build_files.h"
+
+namespace opwright::aot {
+namespace {
+
+std::string cmake_quoted(const std::string& path) {
+  std::string text = "\"";
+  for (const char letter : path) {
+    if (std::string_view("\\\"$;").find(letter) != std::string_view::npos) text += '\\';
+    text += letter;
+  }
+  return text + '"';
+}
+
+std::string list_sources(const Files& files, const std::string& indent, const std::string& root) {
+  std::string list;
+  for (const auto& [path, contents] : files) {
+    if (path.starts_with("src/") && path.ends_with(".c"))
+      list.append("\n").append(indent).append(cmake_quoted(root + path));
+  }
+  return list;
+}
+
+}  // namespace
+
+Files emit_build_files(const ModuleFacts& module, const Files& files) {
+  const std::string target(module.target.name);
+  // Without its FPU option Zephyr builds for the soft ABI, which has no Helium.
+  const std::string needs =
+      module.target.instructions == InstructionSet::kHelium ? "\n\timply FPU" : "";
+  return {
+      {"CMakeLists.txt", module.resource("module.cmake", {{"target", target},
+                                                          {"sources", list_sources(files, "  ", "")}})},
+      {"zephyr/CMakeLists.txt",
+       module.resource("zephyr.cmake", {{"sources", list_sources(files, "    ", "../")}})},
+      {"zephyr/Kconfig", module.resource("zephyr_kconfig", {{"target", target}, {"needs", needs}})},
+      {"zephyr/module.yml", module.resource("zephyr_module.yml")}};
+}
+
+}  // namespace opwright::aot

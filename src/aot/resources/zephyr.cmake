@@ -1,0 +1,13 @@
+if(CONFIG_@PREFIX@_MODEL)
+  zephyr_include_directories(../include)
+  zephyr_library_named(@prefix@_model)
+  zephyr_library_sources(@sources@)
+  if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+    # Zephyr's own choice is -Os. A fused multiply-add can change what a float is quantised to.
+    zephyr_library_compile_options(-O2 -ffp-contract=off)
+  endif()
+  if(CONFIG_@PREFIX@_MODEL_SELF_TEST)
+    zephyr_include_directories(../test)
+    zephyr_library_sources(../test/@prefix@_self_test.c)
+  endif()
+endif()

@@ -1,0 +1,4 @@
+name: "@prefix@_model"
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig
