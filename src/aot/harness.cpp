@@ -73,11 +73,10 @@ std::string harness_source(const ModuleFacts& module, const Samples& samples,
     table += fmt::format("{{{}, {}, {}, {}}},\n", tap.operator_index, buffer.arena, buffer.offset,
                          tap.port->type.bytes());
   }
-  const std::vector<std::string> sizes = module.arena_macros();
+  const std::vector<size_t>& sizes = module.program.arena_bytes;
   return module.resource(
       "harness.c", {{"samples", std::to_string(samples.count)},
                     {"carries_state", samples.carries_state ? "1" : "0"},
-                    {"arenas", std::to_string(sizes.size())},
                     {"arena_bytes", fmt::format("{}", fmt::join(sizes, ", "))},
                     {"arena_spans", fmt::format("SPAN({})", fmt::join(sizes, ") + SPAN("))},
                     {"init", sizes.size() > 1 ? "init_arenas(&context, arenas, arena_bytes)"
@@ -186,7 +185,10 @@ Harness::Run Harness::run() const {
     result.ending = outcome.status > 128
                         ? fmt::format("was killed ({})", strsignal(outcome.status - 128))
                         : fmt::format("ended with status {}", outcome.status);
-    if (!outcome.errors.empty()) result.ending += fmt::format(" and said\n{}", outcome.errors);
+    for (const std::string& line : toolchain::split(outcome.errors, '\n')) {
+      // QEMU always warns that the board's network chip is not connected.
+      if (!line.ends_with("has no peer")) result.ending.append("\n").append(line);
+    }
   } else if (board_ == nullptr) {
     std::fputs(outcome.errors.c_str(), stderr);  // a sanitiser's, for one
   }

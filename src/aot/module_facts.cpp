@@ -4,16 +4,13 @@
 #include <numeric>
 #include <set>
 
+#include "aot/c_text.h"
 #include "aot/embedded.h"
+#include "base/error.h"
 #include "toolchain/text.h"
 
 namespace opwright::aot {
 namespace {
-
-std::string in_capitals(std::string text) {
-  for (char& letter : text) letter = letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter;
-  return text;
-}
 
 // The bytes of the first character, or zero if it is malformed or not for print.
 size_t printable_length(std::string_view text) {
@@ -57,15 +54,6 @@ size_t ModuleFacts::constant_bytes(const firmware::Step& step) const {
     if (program.buffers[id].role == firmware::Role::kConstant) bytes += program.buffers[id].bytes();
   }
   return bytes;
-}
-
-std::vector<std::string> ModuleFacts::arena_macros() const {
-  std::vector<std::string> macros;
-  for (const std::string& name : layout.arena_names) {
-    const std::string infix = layout.arena_names.size() > 1 ? name + "_" : "";
-    macros.push_back(in_capitals(fmt::format("{}_model_{}arena_bytes", layout.prefix, infix)));
-  }
-  return macros;
 }
 
 std::string ModuleFacts::resource(const std::string& name,

@@ -17,8 +17,6 @@ struct ModuleFacts {
   size_t constant_bytes() const;
   // Of the constants that the step passes to its kernels, each counted once.
   size_t constant_bytes(const firmware::Step& step) const;
-  // The macro that gives each arena's size.
-  std::vector<std::string> arena_macros() const;
   // A file of resources/, with @prefix@, @PREFIX@ and each of `values` filled in.
   std::string resource(const std::string& name,
                        std::map<std::string, std::string> values = {}) const;

@@ -7,7 +7,7 @@
 
 #define SAMPLES @samples@u
 #define CARRIES_STATE @carries_state@
-#define ARENAS @arenas@u
+#define ARENAS @PREFIX@_MODEL_ARENAS
 #define TAPS @tap_count@u
 #define GUARD_BYTES 256u
 #define GUARD_VALUE 0xC3

@@ -30,7 +30,7 @@ static int agree(const tensor_t *tensor, const uint8_t *found, const uint8_t *ex
   memcpy(&value, found, sizeof value);
   memcpy(&wanted, expected, sizeof wanted);
   if (!isfinite(wanted)) return isnan(wanted) && isnan(value);
-  return fabsf(value - wanted) <= @relative@f * fabsf(wanted) + tensor->tolerance;
+  return fabsf(value - wanted) <= @relative@ * fabsf(wanted) + tensor->tolerance;
 }
 
 int32_t @prefix@_self_test(@prefix@_model_context_t *ctx, @prefix@_self_test_failure_t *failure) {

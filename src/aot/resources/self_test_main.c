@@ -3,25 +3,15 @@
 
 #include "@prefix@_self_test.h"
 
-#define ARENAS @arenas@
-
-/* C99 cannot align an array, so each arena gets room to be moved up. */
-static uint8_t memory[@arena_sum@ + 16 * ARENAS];
+/* C99 cannot align an array, so the arena has room to move up. */
+static uint8_t memory[@PREFIX@_MODEL_ARENA_BYTES + 15];
 
 int main(void) {
-  const size_t bytes[ARENAS] = {@arena_bytes@};
-  void *arenas[ARENAS];
-  uint8_t *place = memory;
+  uint8_t *const arena = memory + (16 - (uintptr_t)memory % 16) % 16;
   @prefix@_model_context_t ctx;
   @prefix@_self_test_failure_t failure;
-  int k;
-  for (k = 0; k < ARENAS; ++k) {
-    place += (16 - (uintptr_t)place % 16) % 16;
-    arenas[k] = place;
-    place += bytes[k];
-  }
   printf("Expected values: %s\n", @PREFIX@_SELF_TEST_SOURCE);
-  if (@prefix@_model_@init@ != 0) {
+  if (@prefix@_model_init(&ctx, arena, @PREFIX@_MODEL_ARENA_BYTES) != 0) {
     puts("FAILED: the model could not be initialised");
   } else if (@prefix@_self_test(&ctx, &failure) == 0) {
     puts("PASSED");
