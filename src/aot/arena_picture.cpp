@@ -45,8 +45,9 @@ std::string draw_axes(const firmware::Program& program, size_t bytes, double ste
   for (size_t i = 0; i < program.steps.size(); i += stride) {
     const double x = (i + 0.5) * step_width;
     const double y = kPlotHeight + 12;
-    svg += label(x, y, fmt::format(" text-anchor=\"end\" transform=\"rotate(-60 {:.1f} {})\"", x, y),
-                 program.steps[i].name);
+    svg +=
+        label(x, y, fmt::format(" text-anchor=\"end\" transform=\"rotate(-60 {:.1f} {})\"", x, y),
+              program.steps[i].name);
   }
   return svg;
 }
@@ -67,10 +68,10 @@ std::string draw_arena(const ModuleFacts& module, size_t arena) {
   const size_t bytes = program.arena_bytes[arena];
   const double step_width = kPlotWidth / std::max<size_t>(program.steps.size(), 1);
   const double scale = kPlotHeight / std::max<size_t>(bytes, 1);
-  std::string svg =
-      label(0, -15, " font-weight=\"bold\"",
-            fmt::format("Arena {}: {} bytes", module.layout.arena_names.at(arena), grouped(bytes))) +
-      draw_legend() + draw_axes(program, bytes, step_width);
+  std::string svg = label(0, -15, " font-weight=\"bold\"",
+                          fmt::format("Arena {}: {} bytes", module.layout.arena_names.at(arena),
+                                      grouped(bytes))) +
+                    draw_legend() + draw_axes(program, bytes, step_width);
   const auto lives = firmware::lifetimes(program);
   for (size_t id = 0; id < lives.size(); ++id) {
     const firmware::Buffer& buffer = program.buffers[id];

@@ -29,8 +29,9 @@ Files emit_build_files(const ModuleFacts& module, const Files& files) {
   const std::string needs =
       module.target.instructions == InstructionSet::kHelium ? "\n\timply FPU" : "";
   return {
-      {"CMakeLists.txt", module.resource("module.cmake", {{"target", target},
-                                                          {"sources", list_sources(files, "  ", "")}})},
+      {"CMakeLists.txt",
+       module.resource("module.cmake",
+                       {{"target", target}, {"sources", list_sources(files, "  ", "")}})},
       {"zephyr/CMakeLists.txt",
        module.resource("zephyr.cmake", {{"sources", list_sources(files, "    ", "../")}})},
       {"zephyr/Kconfig", module.resource("zephyr_kconfig", {{"target", target}, {"needs", needs}})},

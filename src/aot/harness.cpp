@@ -74,15 +74,15 @@ std::string harness_source(const ModuleFacts& module, const Samples& samples,
                          tap.port->type.bytes());
   }
   const std::vector<size_t>& sizes = module.program.arena_bytes;
-  return module.resource(
-      "harness.c", {{"samples", std::to_string(samples.count)},
-                    {"carries_state", samples.carries_state ? "1" : "0"},
-                    {"arena_bytes", fmt::format("{}", fmt::join(sizes, ", "))},
-                    {"arena_spans", fmt::format("SPAN({})", fmt::join(sizes, ") + SPAN("))},
-                    {"init", sizes.size() > 1 ? "init_arenas(&context, arenas, arena_bytes)"
-                                              : "init(&context, arenas[0], arena_bytes[0])"},
-                    {"tap_count", std::to_string(taps.size())},
-                    {"taps", table}});
+  return module.resource("harness.c",
+                         {{"samples", std::to_string(samples.count)},
+                          {"carries_state", samples.carries_state ? "1" : "0"},
+                          {"arena_bytes", fmt::format("{}", fmt::join(sizes, ", "))},
+                          {"arena_spans", fmt::format("SPAN({})", fmt::join(sizes, ") + SPAN("))},
+                          {"init", sizes.size() > 1 ? "init_arenas(&context, arenas, arena_bytes)"
+                                                    : "init(&context, arenas[0], arena_bytes[0])"},
+                          {"tap_count", std::to_string(taps.size())},
+                          {"taps", table}});
 }
 
 std::string inputs_in_order(const Samples& samples) {
@@ -108,7 +108,8 @@ Harness::Harness(const fs::path& folder, const ModuleFacts& module, const Sample
                  const std::vector<Tap>& taps)
     : board_(module.target.board.empty() ? nullptr : &board_named(module.target.board)),
       compiler_(compiler_for(module.target)) {
-  if (board_ != nullptr) require_program(board_->emulator("")[0], "on Debian, install that package");
+  if (board_ != nullptr)
+    require_program(board_->emulator("")[0], "on Debian, install that package");
   write("samples", inputs_in_order(samples));
   write("harness.h", module.resource("harness.h"));
   std::vector<std::string> sources = sources_in(fs::absolute(folder) / "src");
@@ -157,14 +158,15 @@ void Harness::link(const Command& objects, const ModuleFacts& module) {
     linker = Command{kCrossCompiler, "-Wl,-z,noexecstack,--no-enum-size-warning"} +
              words_of(module.target.flags);
   }
-  const std::string script =
-      write("board.ld", module.resource("harness_board.ld",
-                                        {{"code_origin", std::to_string(board_->code_origin)},
-                                         {"ram_origin", std::to_string(board_->ram_origin)},
-                                         {"stack_bytes", std::to_string(kBoardStackBytes)}}));
-  build_step(linker + Command{"-nostartfiles", "--specs=nosys.specs", "-Wl,--gc-sections", "-T",
-                              script} + rest,
-             "link the module");
+  const std::string script = write(
+      "board.ld",
+      module.resource("harness_board.ld", {{"code_origin", std::to_string(board_->code_origin)},
+                                           {"ram_origin", std::to_string(board_->ram_origin)},
+                                           {"stack_bytes", std::to_string(kBoardStackBytes)}}));
+  build_step(
+      linker + Command{"-nostartfiles", "--specs=nosys.specs", "-Wl,--gc-sections", "-T", script} +
+          rest,
+      "link the module");
   image_.emplace(toolchain::read_file(path_of("program"))).require_fit(*board_);
 }
 

@@ -62,8 +62,10 @@ std::string port_rows(std::string_view side, const std::vector<firmware::Port>& 
 }
 
 std::string operator_section(const ModuleFacts& module, const Measurements* measured) {
-  std::string text = "## Operators\n\n| Index | Name | Does | Gives | Multiplies | Constant bytes |";
-  text += measured ? " Instructions |\n|--:|---|---|---|--:|--:|--:|\n" : "\n|--:|---|---|---|--:|--:|\n";
+  std::string text =
+      "## Operators\n\n| Index | Name | Does | Gives | Multiplies | Constant bytes |";
+  text += measured ? " Instructions |\n|--:|---|---|---|--:|--:|--:|\n"
+                   : "\n|--:|---|---|---|--:|--:|\n";
   const std::vector<const firmware::Step*> operators = module.operators();
   for (size_t i = 0; i < operators.size(); ++i) {
     const firmware::Step& step = *operators[i];
@@ -81,7 +83,8 @@ std::string verification_section(const ModuleFacts& module, const Verification* 
   std::string text = "## Verification\n\n";
   if (verification == nullptr) return text + "Not verified: convert with `--verify GOLDEN.npz`.\n";
   text += escaped(verdict_of(*verification, module)) + "\n\n";
-  if (!verification->has_passed()) text += "What differs: " + escaped(verification->failure) + "\n\n";
+  if (!verification->has_passed())
+    text += "What differs: " + escaped(verification->failure) + "\n\n";
   text += "Compiled with " + escaped(verification->compiler) + "\n";
   if (verification->measurements) {
     text += fmt::format("\nA run takes {} instructions. These are not cycles.\n",

@@ -57,7 +57,8 @@ size_t samples_in(const formats::NamedArray& given, const ir::Type& type) {
     one[0] = 1;
     if (one == type.dims || ir::Dims(dims.begin() + 1, dims.end()) == type.dims) return dims[0];
   }
-  fail(OW_INVALID_ARGUMENT, "{} is {}, but the model's is {}, to which a first axis may add samples",
+  fail(OW_INVALID_ARGUMENT,
+       "{} is {}, but the model's is {}, to which a first axis may add samples",
        printable(given.name), describe(given.array.type), describe(type));
 }
 

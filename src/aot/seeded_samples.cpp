@@ -21,7 +21,8 @@ struct Range {
   int highest;
 };
 
-// Wide integers are mostly indices, counts or divisors. The first range that the model takes is used.
+// Wide integers are mostly indices, counts or divisors. The first range that the model takes is
+// used.
 constexpr Range kWideRanges[] = {{0, 7}, {1, 1}, {0, 0}};
 
 ir::Array random_array(const ir::Type& type, Range wide, std::mt19937& random) {
@@ -103,7 +104,8 @@ bool has_state(const Program& program) {
 }
 
 Samples seeded_samples(const ir::Graph& graph, const Program& program) {
-  if (std::ranges::any_of(program.steps, [](const auto& step) { return step.external.has_value(); }))
+  if (std::ranges::any_of(program.steps,
+                          [](const auto& step) { return step.external.has_value(); }))
     return generate(program, kWideRanges[0], nullptr);
   Program portable = firmware::lower(graph, lowerings_for(target_named("portable"), {}));
   firmware::plan(portable);

@@ -23,7 +23,7 @@ size_t samples_to_keep(const firmware::Program& program, const Samples& samples)
 
 std::string source_of(const Samples& samples) {
   if (!samples.golden_name.empty()) return "the file " + samples.golden_name;
-  if (std::ranges::count(samples.outputs, std::nullopt) == std::ssize(samples.outputs))
+  if (std::ranges::none_of(samples.outputs, [](const auto& each) { return each.has_value(); }))
     return "none, so this is only a smoke check that the model runs";
   return "opwright's own kernels on seeded inputs, not an independent source";
 }
@@ -35,7 +35,8 @@ std::string define_array(const std::string& name, int32_t dtype, std::string_vie
   std::vector<std::string> values;
   for (size_t at = 0, width = bytes_of_scalar(type); at < bytes.size(); at += width)
     values.push_back(scalar_literal(type, &bytes[at]));
-  return fmt::format("static const {} {}[] = {{\n{}}};\n\n", type, name, wrapped_list(values, "    "));
+  return fmt::format("static const {} {}[] = {{\n{}}};\n\n", type, name,
+                     wrapped_list(values, "    "));
 }
 
 }  // namespace
@@ -61,12 +62,14 @@ Files emit_self_test(const ModuleFacts& module, const Samples& samples) {
   }
 
   const std::string stem = "test/" + module.layout.prefix + "_self_test";
-  return {{stem + ".h", module.resource("self_test.h", {{"source", string_literal(source_of(samples))}})},
-          {stem + ".c", module.resource("self_test.c", {{"samples", std::to_string(kept)},
-                                                        {"arrays", arrays},
-                                                        {"inputs", inputs},
-                                                        {"outputs", outputs},
-                                                        {"relative", float_literal(kRelativeTolerance)}})},
+  return {{stem + ".h",
+           module.resource("self_test.h", {{"source", string_literal(source_of(samples))}})},
+          {stem + ".c",
+           module.resource("self_test.c", {{"samples", std::to_string(kept)},
+                                           {"arrays", arrays},
+                                           {"inputs", inputs},
+                                           {"outputs", outputs},
+                                           {"relative", float_literal(kRelativeTolerance)}})},
           {"test/main.c", module.resource("self_test_main.c")}};
 }
 

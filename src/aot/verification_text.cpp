@@ -10,7 +10,8 @@ std::string describe_operators(const Measurements& measured, const ModuleFacts& 
   const std::vector<const firmware::Step*> operators = module.operators();
   size_t width = std::string_view("operator").size();
   for (const firmware::Step* step : operators) width = std::max(width, step->name.size());
-  std::string text = fmt::format("  {:{}}  instructions   share  per multiply\n", "operator", width);
+  std::string text =
+      fmt::format("  {:{}}  instructions   share  per multiply\n", "operator", width);
   for (size_t i = 0; i < operators.size(); ++i) {
     const uint64_t count = measured.operator_instructions[i];
     const double total = std::max({measured.instructions, count, uint64_t{1}});
@@ -40,10 +41,11 @@ std::string verdict_of(const Verification& result, const ModuleFacts& module) {
     text += fmt::format(", {} of {}", result.taps_compared, counted(result.taps_known, "tap"));
   text += is_smoke ? ", compared with opwright's own portable kernels and no trusted values." : ".";
   if (!result.largest_real_error) return text + " Integers must be equal.";
-  return text + fmt::format(
-                    " A float may differ by {:.0e} of its size plus {:.0e} of its output's largest; "
-                    "the largest difference is {:.2g}.",
-                    kRelativeTolerance, kRangeTolerance, *result.largest_real_error);
+  return text +
+         fmt::format(
+             " A float may differ by {:.0e} of its size plus {:.0e} of its output's largest; "
+             "the largest difference is {:.2g}.",
+             kRelativeTolerance, kRangeTolerance, *result.largest_real_error);
 }
 
 std::string describe(const Verification& verification, const ModuleFacts& module) {

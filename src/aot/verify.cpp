@@ -74,21 +74,34 @@ class Judge {
  private:
   void follow(uint32_t kind, uint32_t index, std::string_view data) {
     switch (kind) {
-      case HARNESS_SAMPLE: sample_ = index; break;
-      case HARNESS_OUTPUT: return check_output(index, data);
-      case HARNESS_TAP: return check_tap(taps_.at(index), data);
-      case HARNESS_INIT_FAILED: stop(fmt::format("returned {} from init", int32_t(index)));
-      case HARNESS_RUN_FAILED: stop(fmt::format("returned {} from run", int32_t(index)));
-      case HARNESS_UNDERRUN: stop("wrote before the start of " + arena_called(index));
-      case HARNESS_OVERRUN: stop("wrote past the end of " + arena_called(index));
-      case HARNESS_FAULT: stop(describe_fault(index, data));
-      case HARNESS_COST: return note_cost(index != 0, formats::Cursor(data).number<harness_cost>());
-      case HARNESS_OPERATOR_TICKS: operator_ticks_ = data; break;
+      case HARNESS_SAMPLE:
+        sample_ = index;
+        break;
+      case HARNESS_OUTPUT:
+        return check_output(index, data);
+      case HARNESS_TAP:
+        return check_tap(taps_.at(index), data);
+      case HARNESS_INIT_FAILED:
+        stop(fmt::format("returned {} from init", int32_t(index)));
+      case HARNESS_RUN_FAILED:
+        stop(fmt::format("returned {} from run", int32_t(index)));
+      case HARNESS_UNDERRUN:
+        stop("wrote before the start of " + arena_called(index));
+      case HARNESS_OVERRUN:
+        stop("wrote past the end of " + arena_called(index));
+      case HARNESS_FAULT:
+        stop(describe_fault(index, data));
+      case HARNESS_COST:
+        return note_cost(index != 0, formats::Cursor(data).number<harness_cost>());
+      case HARNESS_OPERATOR_TICKS:
+        operator_ticks_ = data;
+        break;
       case HARNESS_DONE:
         is_done_ = true;
         context_bytes_ = index;
         break;
-      default: stop("damaged the harness's memory");
+      default:
+        stop("damaged the harness's memory");
     }
   }
 
@@ -128,9 +141,9 @@ class Judge {
   void check_tap(const Tap& tap, std::string_view found) {
     const auto sum = crc32_z(0, reinterpret_cast<const Bytef*>(found.data()), found.size());
     if (sum == samples_.taps.at(tap.port->number).at(sample_) || !tap_failure_.empty()) return;
-    tap_failure_ = fmt::format("the first tap to differ is tensor {}, from {}, on sample {}",
-                               tap.port->number, module_.operators()[tap.operator_index]->name,
-                               sample_);
+    tap_failure_ =
+        fmt::format("the first tap to differ is tensor {}, from {}, on sample {}", tap.port->number,
+                    module_.operators()[tap.operator_index]->name, sample_);
   }
 
   void note_cost(bool is_run, const harness_cost& cost) {
