@@ -67,6 +67,12 @@ int fuzz(const fs::path& path, int rounds, const std::function<void(const Bytes&
 void load_and_run(const Bytes& bytes) {
   constexpr size_t kMostBytes = size_t{1} << 18;
   const engine::Model model(bytes, "", {.threads = 1});
+  if (const engine::LitertModel* litert = model.litert()) {
+    const firmware::Program& program = litert->program();
+    if (program.arena_bytes[0] > kMostBytes ||
+        std::ranges::count(program.steps, firmware::StepKind::kLoop, &firmware::Step::kind) > 0)
+      return;
+  }
   std::vector<ir::Array> inputs;
   std::vector<ir::Type> types;
   for (const formats::ModelPort& port : model.inputs()) {
@@ -84,7 +90,7 @@ int rounds_or(int usual) {
 }
 
 TEST(Fuzz, Models) {
-  for (const char* name : {"network.onnx", "version1.owm"}) {
+  for (const char* name : {"network.onnx", "network.tflite", "version1.owm"}) {
     const int rounds = rounds_or(150);
     const int refused = fuzz(kFixtures / name, rounds, load_and_run);
     EXPECT_GT(refused, 0);

@@ -56,6 +56,39 @@ TEST(Planning, RandomTasksGetSoundPlansThatShareMemoryAndUseStreams) {
   EXPECT_EQ(last_stream, kMaxStreams - 1);
 }
 
+TEST(Planning, TightenedPlansStayValidAndAreSmaller) {
+  testing::Random random;
+  size_t loose = 0;
+  size_t tight = 0;
+  for (int turn = 0; turn < 3; ++turn) {
+    auto [tasks, sizes] = random_problem(random);
+    tasks.resize(std::min<size_t>(tasks.size(), 12));
+    std::vector<size_t> written(sizes.size());
+    for (Task& task : tasks) {
+      if (!task.reads.empty()) task.trails = {{task.reads[0], random.below(100U)}};
+      for (const uint32_t buffer : task.writes) written[buffer] = sizes[buffer];
+    }
+    const std::vector<Slot> slots = assign_streams(tasks, 1);
+    MemoryPlan memory = plan_memory(tasks, slots, written, 8);
+    loose += memory.bytes;
+    tighten_plan(tasks, written, memory);
+    ASSERT_NO_THROW(verify_plan(tasks, slots, written, memory)) << turn;
+    tight += memory.bytes;
+  }
+  EXPECT_LT(tight, loose);
+}
+
+TEST(Planning, AWriteTrailsItsReadByTheLead) {
+  const std::vector<Task> tasks = {{{}, {0}}, {.reads = {0}, .writes = {1}, .trails = {{0, 24}}}};
+  const std::vector<size_t> sizes = {800, 800};
+  const std::vector<Slot> slots = assign_streams(tasks, 1);
+  MemoryPlan memory = plan_memory(tasks, slots, sizes, 8);
+  tighten_plan(tasks, sizes, memory);
+  EXPECT_EQ(memory.offsets, (std::vector<size_t>{24, 0}));
+  memory.offsets[0] = 16;
+  EXPECT_THROW(verify_plan(tasks, slots, sizes, memory), Error);
+}
+
 // Two chains of two tasks, and one that joins them.
 TEST(Planning, VerifierRefusesWhatHoldsOnlyOnOneStream) {
   constexpr uint64_t kCost = 1'000'000;
