@@ -33,7 +33,7 @@ def test_outputs_go_into_the_callers_arrays():
     model = ow.load(doubling())
     model.run([np.ones((2, 3), np.float32)], out={"y": y})
     assert (y == 2).all()
-    assert "mul_0" in model.profile([y]).table
+    assert "mul_0" in str(model.profile([y]))
 
 
 def test_names_may_be_any_bytes(workspace):
