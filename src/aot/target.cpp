@@ -27,9 +27,9 @@ const Target& target_named(std::string_view name) {
   fail(OW_INVALID_ARGUMENT, "there is no target '{}'. There are: {}", name, names);
 }
 
-firmware::Lowerings lowerings_for([[maybe_unused]] const Target& target,
-                                  [[maybe_unused]] const Tuning& tuning) {
+firmware::Lowerings lowerings_for(const Target& target, const Tuning& tuning) {
   firmware::Lowerings lowerings = firmware::portable_lowerings();
+  if (target.instructions == InstructionSet::kHelium) add_helium_lowerings(lowerings, tuning);
   return lowerings;
 }
 
