@@ -32,7 +32,9 @@ struct Arithmetic {
                             rows.arguments, rows.loops);
     }
     operation.call(found->second, pairs_of(rows), rows.arguments, rows.loops);
-    if (activation_of(operation) != kNoActivation) limit_wholes(operation);
+    // TFLite Micro's ADD of int32 ignores its activation.
+    if (activation_of(operation) != kNoActivation && operation.key() != "ADD")
+      limit_wholes(operation);
   }
 
   static void limit_wholes(Operation& operation) {
