@@ -29,6 +29,7 @@ const Target& target_named(std::string_view name) {
 
 firmware::Lowerings lowerings_for(const Target& target, const Tuning& tuning) {
   firmware::Lowerings lowerings = firmware::portable_lowerings();
+  if (target.instructions == InstructionSet::kDsp) add_dsp_lowerings(lowerings, tuning);
   if (target.instructions == InstructionSet::kHelium) add_helium_lowerings(lowerings, tuning);
   return lowerings;
 }
