@@ -15,18 +15,10 @@ namespace {
 
 using ow::Model;
 
-// Names in a file need not be UTF-8.
-nb::object text_of(std::string_view bytes) {
-  return nb::steal(
-      PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "surrogateescape"));
-}
-
 std::string name_of(nb::handle key) {
   if (!nb::isinstance<nb::str>(key))
     raise("InvalidArgumentError", std::string("a name is a string, not ") + nb::repr(key).c_str());
-  PyObject* const encoded = PyUnicode_AsEncodedString(key.ptr(), "utf-8", "surrogateescape");
-  if (encoded == nullptr) throw nb::python_error();
-  return nb::steal<nb::bytes>(encoded).c_str();
+  return bytes_of(key);
 }
 
 // The name, the data type, and for each axis its size and its name.

@@ -88,4 +88,5 @@ NB_MODULE(_core, module) {
   opwright::python::bind_builder(module);
   opwright::python::bind_session(module);
   opwright::python::bind_model(module);
+  opwright::python::bind_convert(module);
 }

@@ -2,7 +2,9 @@
 
 
 class Error(RuntimeError):
-    """The base of the others."""
+    """The base of the others. `exit_code` is the status that the command line ends with."""
+
+    exit_code = 2
 
 
 class InvalidArgumentError(Error, ValueError, TypeError):
@@ -12,9 +14,13 @@ class InvalidArgumentError(Error, ValueError, TypeError):
 class UnsupportedError(Error, NotImplementedError):
     """The request is valid, but opwright lacks it."""
 
+    exit_code = 4
+
 
 class KernelFaultError(Error):
-    """A kernel crashed, deadlocked or broke a rule of the chip."""
+    """A kernel crashed, deadlocked or broke a rule of the chip, or a module failed to verify."""
+
+    exit_code = 1
 
 
 class OutOfMemoryError(Error, MemoryError):

@@ -40,6 +40,8 @@ struct Config {
 // line.
 void read_config(Config& config, const std::string& yaml, const std::filesystem::path& folder);
 void read_config_file(Config& config, const std::filesystem::path& path);
+// One key of the top level, as a flag gives it.
+void set_config(Config& config, const std::string& key, const std::string& value);
 
 // Throws if something is missing, or does not agree with the rest.
 void check_config(const Config& config);

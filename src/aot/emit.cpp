@@ -106,9 +106,11 @@ std::string port_table(std::string_view side, const std::vector<Port>& ports) {
   std::string rows;
   for (size_t i = 0; i < ports.size(); ++i) {
     const ir::Type& type = ports[i].type;
-    const std::string shape = type.dims.empty() ? "NULL" : fmt::format("ow_model_{}_{}_shape", side, i);
+    const std::string shape =
+        type.dims.empty() ? "NULL" : fmt::format("ow_model_{}_{}_shape", side, i);
     if (!type.dims.empty())
-      shapes += fmt::format("static const int32_t {}[] = {{{}}};\n", shape, fmt::join(type.dims, ", "));
+      shapes +=
+          fmt::format("static const int32_t {}[] = {{{}}};\n", shape, fmt::join(type.dims, ", "));
     const float scale = type.quantisation ? type.quantisation->scales[0] : 0;
     const int32_t zero_point = type.quantisation ? type.quantisation->zero_points[0] : 0;
     rows += fmt::format("    {{{}, {}, {}, {}, {}, {}, {}}},\n", string_literal(ports[i].name),
@@ -146,7 +148,8 @@ std::string model_source(const Program& program, const Statements& statements) {
   std::string carving;
   for (size_t i = 1; i < program.arena_bytes.size(); ++i) {
     carving += fmt::format(
-        "  arenas[{}] = arena != NULL && sizes[0] > 0 ? (uint8_t *)arenas[{}] + sizes[{}] : NULL;\n",
+        "  arenas[{}] = arena != NULL && sizes[0] > 0 ? (uint8_t *)arenas[{}] + sizes[{}] : "
+        "NULL;\n",
         i, i - 1, i - 1);
   }
   return filled(
@@ -164,8 +167,12 @@ std::string model_source(const Program& program, const Statements& statements) {
        {"ACCESSORS", accessors("input", program.inputs) + accessors("output", program.outputs)}});
 }
 
-std::string guard_for(const Target& target) {
-  if (target.instructions == InstructionSet::kPortable) return "";
+std::string guard_for(const Program& program, const Target& target) {
+  const bool is_portable = std::ranges::all_of(program.steps, [](const Step& step) {
+    return std::ranges::all_of(step.calls,
+                               [](const auto& call) { return call.kernel.run != nullptr; });
+  });
+  if (is_portable || target.instructions == InstructionSet::kPortable) return "";
   const bool is_helium = target.instructions == InstructionSet::kHelium;
   return fmt::format(
       "\n#if !defined({})\n#error \"This module is for {}: build it with flags such as {}, or "
@@ -181,21 +188,24 @@ void add_constants(const Program& program, const Layout& layout, Files& files) {
     const std::string_view type = storage_type(buffer.array.type.dtype);
     std::vector<std::string> values;
     for (size_t offset = 0, step = bytes_of_scalar(type); offset < buffer.bytes(); offset += step)
-      values.push_back(scalar_literal(type, static_cast<const char*>(buffer.array.data.get()) + offset));
+      values.push_back(
+          scalar_literal(type, static_cast<const char*>(buffer.array.data.get()) + offset));
     if (values.empty()) values.emplace_back("0");
-    const std::string array = fmt::format("const {} {}[{}]", type, constant_name(id), values.size());
+    const std::string array =
+        fmt::format("const {} {}[{}]", type, constant_name(id), values.size());
     const auto section = layout.sections.find(id);
     declarations += fmt::format("extern {};  // {}\n", array, string_literal(buffer.name));
-    definitions += fmt::format(
-        "\n// {}, {}\n{} OW_ALIGNED{} = {{\n{}}};\n", string_literal(buffer.name),
-        describe(buffer.array.type), array,
-        section == layout.sections.end() ? "" : " OW_SECTION(" + string_literal(section->second) + ")",
-        wrapped_list(values, "    "));
+    definitions += fmt::format("\n// {}, {}\n{} OW_ALIGNED{} = {{\n{}}};\n",
+                               string_literal(buffer.name), describe(buffer.array.type), array,
+                               section == layout.sections.end()
+                                   ? ""
+                                   : " OW_SECTION(" + string_literal(section->second) + ")",
+                               wrapped_list(values, "    "));
   }
   files["src/ow_constants.h"] = filled("model_constants.h.in", {{"CONSTANTS", declarations}});
   files["src/ow_constants.c"] =
-      filled("model_constants.c.in", {{"ALIGNMENT", std::to_string(firmware::kAlignment)},
-                                      {"CONSTANTS", definitions}});
+      filled("model_constants.c.in",
+             {{"ALIGNMENT", std::to_string(firmware::kAlignment)}, {"CONSTANTS", definitions}});
 }
 
 }  // namespace
@@ -222,8 +232,8 @@ Files emit_model(const Program& program, const Target& target, const Layout& lay
   Files files = {
       {"include/ow_model.h", header(program, target, layout, tensors)},
       {"src/ow_model.c", model_source(program, statements)},
-      {"src/ow_kernels.h", filled("model_kernels.h.in",
-                                  {{"GUARD", guard_for(target)}, {"KERNELS", library.source()}})}};
+      {"src/ow_kernels.h", filled("model_kernels.h.in", {{"GUARD", guard_for(program, target)},
+                                                         {"KERNELS", library.source()}})}};
   add_constants(program, layout, files);
   Files named;
   for (const auto& [path, text] : files)

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "base/error.h"
+#include "cli/convert_verb.h"
 #include "cli/model_verbs.h"
 #include "cli/verbs.h"
 #include "report/journal.h"
@@ -90,7 +91,7 @@ int dispatch(const Command& arguments) {
   if (!arguments.empty() && arguments[0] == "cc")
     return cc({arguments.begin() + 1, arguments.end()});
   if (!arguments.empty() && arguments[0] == "test")
-    return test({arguments.begin() + 1, arguments.end()});
+    become_python("test", "opwright._test_command", {arguments.begin() + 1, arguments.end()});
 
   CLI::App app("Runs Ascend C operators, and the models around them, on the CPU.", "opwright");
   app.set_version_flag("--version", "opwright " OPWRIGHT_VERSION);
@@ -152,6 +153,8 @@ int dispatch(const Command& arguments) {
 
   int (*model_verb)(const ModelRequest&) = nullptr;
   add_model_verbs(app, model, model_verb);
+  ConvertRequest conversion;
+  const CLI::App* convert_verb = add_convert_verb(app, conversion);
 
   CLI::App* env_verb =
       app.add_subcommand("env", "Print the shell exports that 'run -- COMMAND' sets");
@@ -187,6 +190,7 @@ int dispatch(const Command& arguments) {
     if (!request.has_auto_sync) library.flags.emplace_back("--cce-auto-sync=off");
     return build(library);
   }
+  if (*convert_verb) return convert(conversion);
   if (*new_verb) return new_project(target);
   if (*torchify_verb) return torchify_project(torchify_options);
   if (*env_verb) return env(request.soc);

@@ -36,7 +36,9 @@ int check(const toolchain::BuildRequest& request, const CheckRequest& options,
 // Those in a journal's folder, for `test`.
 int print_findings(const std::string& folder, const std::string& suppressions);
 
-int test(const toolchain::Command& arguments);
+// For what runs the user's Python. `purpose` names it in an error.
+[[noreturn]] void become_python(const std::string& purpose, const std::string& module,
+                                const toolchain::Command& arguments);
 
 struct LibraryRequest {
   std::vector<std::string> folders;

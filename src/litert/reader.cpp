@@ -137,10 +137,9 @@ class Reader {
     ir::Settings settings;
     if (builtin == kCustomCode) {
       op.name = custom_code_to_op_key(code.bytes(kCustomName));
-      // It must not be taken for the built-in operator of that name.
-      if (is_builtin(op.name)) op.name = "CUSTOM_" + op.name;
       op.traits = ir::kHasEffects;
-      settings = {{"custom_code", code.bytes(kCustomName)}, {"custom_options", custom_options(table)}};
+      settings = {{"custom_code", code.bytes(kCustomName)},
+                  {"custom_options", custom_options(table)}};
     } else {
       op.traits = traits_of(op.name);
       settings = builtin_options(table, op.name);
@@ -223,7 +222,9 @@ std::string custom_code_to_op_key(std::string_view code) {
     key += letter == '-' || letter == ' ' ? '_' : static_cast<char>(std::toupper(letter));
   constexpr std::string_view kBlanks = "\t\n\v\f\r";
   key.erase(key.find_last_not_of(kBlanks) + 1);
-  return key.erase(0, key.find_first_not_of(kBlanks));
+  key.erase(0, key.find_first_not_of(kBlanks));
+  // It must not be taken for the built-in operator of that name.
+  return is_builtin(key) ? "CUSTOM_" + key : key;
 }
 
 ir::Graph read_model(const formats::Bytes& bytes) {

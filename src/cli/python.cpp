@@ -1,4 +1,3 @@
-// The sweep runs the user's reference, so it is in Python.
 #include <cstdlib>
 
 #include "base/error.h"
@@ -7,7 +6,8 @@
 
 namespace opwright::cli {
 
-int test(const toolchain::Command& arguments) {
+void become_python(const std::string& purpose, const std::string& module,
+                   const toolchain::Command& arguments) {
   namespace fs = toolchain::fs;
   const fs::path prefix = toolchain::Installation::of_this_program().prefix;
   const std::string python = text_setting("OPWRIGHT_PYTHON").value_or("python3");
@@ -17,10 +17,11 @@ int test(const toolchain::Command& arguments) {
     setenv("PYTHONPATH", ((prefix / "python").string() + (others ? ":" + *others : "")).c_str(), 1);
   } else if (!fs::exists(prefix / "__init__.py")) {
     fail(OW_UNSUPPORTED,
-         "test needs opwright's Python package, which this build lacks; install it with pip");
+         "{} needs opwright's Python package, which this build lacks; install it with pip",
+         purpose);
   }
   using toolchain::operator+;
-  toolchain::become(toolchain::Command{python, "-m", "opwright._test_command"} + arguments);
+  toolchain::become(toolchain::Command{python, "-m", module} + arguments);
 }
 
 }  // namespace opwright::cli

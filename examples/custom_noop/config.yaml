@@ -1,0 +1,3 @@
+model: model.tflite
+target: apollo510_evb
+output: out/custom_noop

@@ -1,0 +1,96 @@
+#include "aot/convert.h"
+
+#include <algorithm>
+
+#include "aot/build_files.h"
+#include "aot/onnx_model.h"
+#include "aot/output_folder.h"
+#include "aot/placement.h"
+#include "aot/plugin_operators.h"
+#include "aot/report.h"
+#include "aot/self_test.h"
+#include "aot/verify.h"
+#include "aot/zero_filters.h"
+#include "base/words.h"
+#include "firmware/lower.h"
+#include "litert/reader.h"
+#include "toolchain/files.h"
+
+namespace opwright::aot {
+namespace {
+
+ir::Graph read_graph(const formats::Bytes& bytes, const std::filesystem::path& path) {
+  if (litert::is_litert(bytes.all()) || path.extension() == ".tflite")
+    return litert::read_model(bytes);
+  if (path.extension() == ".owm")
+    fail(OW_UNSUPPORTED, "it is compiled for this host; convert the model that it was made from");
+  return read_onnx(bytes, path.string());
+}
+
+Verification verify_files(const Files& files, const ModuleFacts& module, const Samples& samples) {
+  const toolchain::TemporaryDirectory folder;
+  write_files(folder.path(), files);
+  Verification verification;
+  try {
+    verification = verify(folder.path(), module, samples);
+  } catch (const Error& error) {
+    verification.failure = error.what();
+  }
+  if (!verification.has_passed())
+    fail(OW_KERNEL_FAULT, "the verification failed, so nothing was written: {}",
+         verification.failure);
+  return verification;
+}
+
+std::string summarise(const Config& config, const firmware::Program& program) {
+  size_t arena_bytes = 0;
+  for (const size_t bytes : program.arena_bytes) arena_bytes += bytes;
+  size_t constant_bytes = 0;
+  for (const firmware::BufferId id : used_constants(program))
+    constant_bytes += program.buffers[id].bytes();
+  const auto operators =
+      std::ranges::count(program.steps, firmware::StepKind::kOperator, &firmware::Step::kind);
+  return fmt::format("Wrote {} for {}: {}, {} of arena, {} of constants\n", config.output.string(),
+                     config.target, counted(operators, "operator"), counted(arena_bytes, "byte"),
+                     counted(constant_bytes, "byte"));
+}
+
+}  // namespace
+
+std::string convert(const Config& config, const Registry& registry) {
+  check_config(config);
+  check_output(config.output, config.replaces_output);
+  const Target& target = target_named(config.target);
+  const formats::Bytes bytes = formats::Bytes::of_file(config.model.string());
+
+  ir::Graph graph;
+  firmware::Program program;
+  PluginOperators plugins(registry, config);
+  formats::about(config.model.string(), [&] {
+    graph = read_graph(bytes, config.model);
+    firmware::Lowerings lowerings = lowerings_for(target, config.tuning);
+    plugins.claim(graph, lowerings);
+    firmware::prepare(graph);
+    if (config.tuning.folds_zero_filters) fold_zero_filters(graph);
+    program = firmware::lower(graph, lowerings);
+  });
+  const Placement placement = place(program, config);
+  const Samples samples = config.golden.empty() ? seeded_samples(graph, program)
+                                                : read_samples(config.golden.string(), program);
+
+  const ModuleFacts module = {program, target, placement.layout, config.model.filename().string()};
+  Files files = emit_model(program, target, placement.layout);
+  files.merge(emit_arena_sections(placement));
+  plugins.emit(program, files);
+  std::optional<Verification> verification;
+  if (config.verifies) verification = verify_files(files, module, samples);
+  files.merge(emit_build_files(module, files));
+  files.merge(emit_self_test(module, samples));
+  files.merge(emit_report(module, verification ? &*verification : nullptr));
+
+  write_output(config.output, files, config.replaces_output);
+  return summarise(config, program) + describe(placement) +
+         (verification ? describe(*verification, module) : "");
+}
+
+}  // namespace opwright::aot

@@ -1,0 +1,33 @@
+#include "cli/convert.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "cli/verbs.h"
+#include "opwright/cpp/convert.h"
+
+namespace opwright::cli {
+namespace {
+
+[[noreturn]] void convert_in_python(const ConvertRequest& request) {
+  toolchain::Command words;
+  if (!request.config.empty()) words.push_back("config=" + request.config);
+  if (request.allows_override) words.emplace_back("allow_override=true");
+  for (const std::string& plugin : request.plugins) words.push_back("plugin=" + plugin);
+  for (const auto& [key, value] : request.settings) words.emplace_back(key + '=') += value;
+  become_python("a .py plug-in", "opwright._convert_command", words);
+}
+
+}  // namespace
+
+int convert(const ConvertRequest& request) {
+  if (std::ranges::any_of(request.plugins, [](const auto& each) { return each.ends_with(".py"); }))
+    convert_in_python(request);
+  ow::aot::RegistryContext context(request.allows_override);
+  for (const std::string& plugin : request.plugins) context.load_plugin(plugin);
+  const ow::aot::AotConverter converter({request.config, "", request.settings}, context);
+  std::fputs(converter.convert().c_str(), stdout);
+  return kSuccess;
+}
+
+}  // namespace opwright::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace opwright::cli {
+
+struct ConvertRequest {
+  std::string config;
+  std::map<std::string, std::string> settings;  // by the configuration's keys
+  std::vector<std::string> plugins;
+  bool allows_override = false;
+};
+
+int convert(const ConvertRequest& request);
+
+}  // namespace opwright::cli
