@@ -8,7 +8,8 @@ constexpr int64_t kMostCopies = 4;
 // Eight or four bytes fill a vector of wider lanes. Other lengths need a predicate.
 Access access_of(std::string_view mnemonic, int32_t bytes) {
   const bool is_whole = bytes == kVectorBytes || bytes == 8 || bytes == 4;
-  return {mnemonic, bytes == 8 ? "u16" : bytes == 4 ? "u32" : "u8", !is_whole};
+  const std::string_view type = bytes == 8 ? "u16" : bytes == 4 ? "u32" : "u8";
+  return {mnemonic, mnemonic == "vstrb" ? type.substr(1) : type, !is_whole};
 }
 
 // Padding is stored from q0.
