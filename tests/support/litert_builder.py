@@ -170,6 +170,11 @@ def run_as_c(content, samples, workspace, compiler="gcc", flags=("-O1",)):
     name = f"module{len(list(workspace.path.glob('module*.tflite')))}"
     workspace.write({f"{name}.tflite": content})
     workspace.opwright("convert", f"{name}.tflite", "--target", "portable", "--output", name)
+    return call_module(workspace, name, samples, ow.load(content).outputs, compiler, flags)
+
+
+def call_module(workspace, name, samples, ports, compiler="gcc", flags=("-O1",)):
+    """`ports` have the shape and the dtype of each output."""
     folder = workspace.path / name
     workspace.execute(
         *(compiler, *STRICT_C, *flags, "-shared", "-fPIC", f"-I{folder}/include"),
@@ -184,7 +189,6 @@ def run_as_c(content, samples, workspace, compiler="gcc", flags=("-O1",)):
     context = ctypes.create_string_buffer(1 << 16)
     arena = ctypes.c_void_p(memory.ctypes.data + guard)
     assert module.aot_model_init(context, arena, ctypes.c_size_t(size)) == 0
-    ports = ow.load(content).outputs
     results = []
     for sample in samples:
         for index, array in enumerate(sample):
