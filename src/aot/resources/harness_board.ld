@@ -9,7 +9,8 @@ PHDRS {
 SECTIONS {
   .text @code_origin@ : {
     KEEP(*(.vectors))
-    *(.text .text.* .glue_7 .glue_7t .vfp11_veneer .v4_bx)
+    EXCLUDE_FILE(*constants.o) *(.text .text.*)
+    *(.glue_7 .glue_7t .vfp11_veneer .v4_bx)
   } :code
   .ARM.exidx : { *(.ARM.exidx*) } :code
 
