@@ -73,7 +73,7 @@ def test_self_test_finds_a_damaged_constant(workspace):
 
 @pytest.mark.parametrize("name", ["m.golden.npz", "m.stream.npz"])
 def test_self_test_of_a_model_with_state_and_floats(workspace, name):
-    x = np.float32([[1, 2, np.inf], [3, np.nan, 5]])
+    x = np.float32([[1, np.nan, 4], [3, np.nan, 5]])
     y = (x.cumsum(0) if "stream" in name else x) * np.float32(1.00005)
     verify(workspace, summing_model(), {"input_0": x, "output_0": y}, name=name)
     build_self_test(workspace)

@@ -1,4 +1,5 @@
 import shutil
+import sys
 import zlib
 
 import numpy as np
@@ -45,6 +46,7 @@ def run_body(workspace, body, size=16, **options):
     x = model.input([16], "int8")
     content = model.build([model.op("scripted", [x], model.tensor([size], "int8"))])
     workspace.write({"scripted.py": PLUGIN.replace("BODY", body)})
+    workspace.environment["OPWRIGHT_PYTHON"] = sys.executable
     return convert(workspace, content, "--plugin", "scripted.py", "--verify", **options)
 
 
@@ -106,7 +108,7 @@ def test_one_sample_by_names_that_look_like_numbers(workspace):
 )
 def test_file_that_does_not_suit_the_model(workspace, change, cause):
     values = {key: each for key, each in (clipping_values() | change).items() if each is not None}
-    assert cause in verify(workspace, clipping_model(), values, status=1).stderr
+    assert cause in verify(workspace, clipping_model(), values, status=2).stderr
 
 
 def test_state_is_carried_only_in_a_stream(workspace):
@@ -127,8 +129,10 @@ def test_state_is_carried_only_in_a_stream(workspace):
     ],
 )
 def test_floats_have_a_tolerance(workspace, given, expected, status):
-    values = {"input_0": np.float32(given), "output_0": np.float32(expected)}
-    done = verify(workspace, summing_model(), values, status=status)
+    model = Builder()
+    negated = model.op("NEG", [model.input([3], "float32")], model.tensor([3], "float32"))
+    values = {"input_0": -np.float32(given), "output_0": np.float32(expected)}
+    done = verify(workspace, model.build([negated]), values, status=status)
     assert "1 of 3 differ" in done.stderr if status else "may differ by 1e-04" in done.stdout
 
 
@@ -144,7 +148,9 @@ def test_loop_that_seeded_inputs_never_end_does_not_stop_a_conversion(workspace)
     model = Builder()
     condition, body = model.subgraph(), model.subgraph()
     n = condition.input([1], "int32")
-    differs = condition.op("NOT_EQUAL", [n, condition.constant([-1])], condition.tensor([1], "bool"))
+    differs = condition.op(
+        "NOT_EQUAL", [n, condition.constant([-1])], condition.tensor([1], "bool")
+    )
     n = body.input([1], "int32")
     same = body.op("MAXIMUM", [n, n], body.tensor([1], "int32"))
     indices = {

@@ -23,7 +23,9 @@ def clipping_model(names=("x", "raised", "clipped", "turned")):
     raised = model.op("MAXIMUM", [x, floor], model.tensor([2, 3], "int8", 0.5, name=names[1]))
     clipped = model.op("MINIMUM", [raised, x], model.tensor([2, 3], "int8", 0.5, name=names[2]))
     order = model.constant([1, 0])
-    turned = model.op("TRANSPOSE", [raised, order], model.tensor([3, 2], "int8", 0.5, name=names[3]))
+    turned = model.op(
+        "TRANSPOSE", [raised, order], model.tensor([3, 2], "int8", 0.5, name=names[3])
+    )
     return model.build([clipped, turned])
 
 

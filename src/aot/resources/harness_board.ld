@@ -18,7 +18,8 @@ SECTIONS {
   harness_stack_limit = @ram_origin@;
   harness_stack_top = harness_stack_limit + @stack_bytes@;
   harness_fault_stack_top = harness_stack_top + 1024;
-  .constants harness_fault_stack_top : { INPUT_SECTION_FLAGS(SHF_ALLOC) *constants.o(*) } :data
+  . = harness_fault_stack_top;
+  .constants : { INPUT_SECTION_FLAGS(SHF_ALLOC) *constants.o(*) } :data
   .samples : { *(.rodata.harness_taps .rodata.harness_*_path) } :data
   .rodata : { *(.rodata .rodata.*) } :data
   .data : { *(.data .data.*) } :data
