@@ -52,7 +52,7 @@ void lower_row(Operation& operation, Layer layer) {
   // The product reads whole words.
   if (const auto bytes = static_cast<int32_t>(row.bytes()); bytes % 4 != 0) {
     row = operation.scratch(whole_words(bytes));
-    operation.call(OW_KERNEL((firmware::ow_copy)), firmware::ow_length{bytes},
+    operation.call({"ow_copy"}, firmware::ow_length{bytes},
                    {in(operation.input(0)), out(row)});
   }
   operation.call({product.function}, product.parameters,

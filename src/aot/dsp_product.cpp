@@ -97,6 +97,8 @@ Assembly product_code(const Form& form, const Rounding& rounding) {
   code("1:");
   write_biases(code, form);
   code("bx r9");
+  code.note("ADR is right only in a section that is aligned to words.");
+  code(".p2align 2");
   code("2:");
   code(".rept {}", kStepsPerTurn);
   write_step(code, form);
