@@ -133,6 +133,7 @@ def random_array(random, shape, dtype):
     if dtype.kind == "b":
         return np.asarray(random.random(shape) < 0.5)
     least, most = (np.iinfo(dtype).min, np.iinfo(dtype).max) if dtype.itemsize < 4 else (-99, 99)
+    least = max(least, np.iinfo(dtype).min)
     return np.asarray(random.integers(least, most, shape, dtype, endpoint=True))
 
 
