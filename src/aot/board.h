@@ -24,7 +24,7 @@ inline constexpr uint32_t kBoardStackBytes = 128 << 10;
 
 const Board& board_named(std::string_view name);
 
-// A program that was linked by resources/harness_board.ld.
+// A program that was linked by resources/harness_board.ld.in.
 class Image {
  public:
   explicit Image(std::string elf) : elf_(std::move(elf)) {}

@@ -28,14 +28,14 @@ Files emit_build_files(const ModuleFacts& module, const Files& files) {
   // Without its FPU option Zephyr builds for the soft ABI, which has no Helium.
   const std::string needs =
       module.target.instructions == InstructionSet::kHelium ? "\n\timply FPU" : "";
-  return {
-      {"CMakeLists.txt",
-       module.resource("module.cmake",
-                       {{"target", target}, {"sources", list_sources(files, "  ", "")}})},
-      {"zephyr/CMakeLists.txt",
-       module.resource("zephyr.cmake", {{"sources", list_sources(files, "    ", "../")}})},
-      {"zephyr/Kconfig", module.resource("zephyr_kconfig", {{"target", target}, {"needs", needs}})},
-      {"zephyr/module.yml", module.resource("zephyr_module.yml")}};
+  return {{"CMakeLists.txt",
+           module.resource("module.cmake.in",
+                           {{"target", target}, {"sources", list_sources(files, "  ", "")}})},
+          {"zephyr/CMakeLists.txt",
+           module.resource("zephyr.cmake.in", {{"sources", list_sources(files, "    ", "../")}})},
+          {"zephyr/Kconfig",
+           module.resource("zephyr_kconfig.in", {{"target", target}, {"needs", needs}})},
+          {"zephyr/module.yml", module.resource("zephyr_module.yml.in")}};
 }
 
 }  // namespace opwright::aot

@@ -25,6 +25,7 @@ std::string text_at(const ow_tensor& tensor, int64_t index) {
 
 Comparison compare(const ir::Type& type, std::string_view found, std::string_view expected,
                    double absolute) {
+  if (kind_of(type.dtype) == Kind::kNone) return compare(as_bytes(type), found, expected, 0);
   if (found.size() != expected.size())
     return {fmt::format("it has {} bytes, not {}", found.size(), expected.size())};
   const std::string aligned[] = {std::string(found), std::string(expected)};

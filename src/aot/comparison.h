@@ -10,6 +10,11 @@ struct Comparison {
   std::optional<double> largest_real_error;
 };
 
+// For elements that are no plain numbers, such as int4.
+inline ir::Type as_bytes(const ir::Type& type) {
+  return {OW_DTYPE_UINT8, {static_cast<int64_t>(type.bytes())}};
+}
+
 // Floats may differ within the tolerance, of which `absolute` is a part. All else must be equal.
 Comparison compare(const ir::Type& type, std::string_view found, std::string_view expected,
                    double absolute);

@@ -74,7 +74,7 @@ std::string harness_source(const ModuleFacts& module, const Samples& samples,
                          tap.port->type.bytes());
   }
   const std::vector<size_t>& sizes = module.program.arena_bytes;
-  return module.resource("harness.c",
+  return module.resource("harness.c.in",
                          {{"samples", std::to_string(samples.count)},
                           {"carries_state", samples.carries_state ? "1" : "0"},
                           {"arena_bytes", fmt::format("{}", fmt::join(sizes, ", "))},
@@ -117,7 +117,7 @@ Harness::Harness(const fs::path& folder, const ModuleFacts& module, const Sample
   sources.push_back(write(
       "platform.c", board_ == nullptr
                         ? module.resource("harness_host.c")
-                        : module.resource("harness_board.c",
+                        : module.resource("harness_board.c.in",
                                           {{"counter", std::to_string(board_->counter)},
                                            {"samples_path", as_characters(path_of("samples"))},
                                            {"records_path", as_characters(path_of("records"))}})));
@@ -160,9 +160,9 @@ void Harness::link(const Command& objects, const ModuleFacts& module) {
   }
   const std::string script = write(
       "board.ld",
-      module.resource("harness_board.ld", {{"code_origin", std::to_string(board_->code_origin)},
-                                           {"ram_origin", std::to_string(board_->ram_origin)},
-                                           {"stack_bytes", std::to_string(kBoardStackBytes)}}));
+      module.resource("harness_board.ld.in", {{"code_origin", std::to_string(board_->code_origin)},
+                                              {"ram_origin", std::to_string(board_->ram_origin)},
+                                              {"stack_bytes", std::to_string(kBoardStackBytes)}}));
   build_step(
       linker + Command{"-nostartfiles", "--specs=nosys.specs", "-Wl,--gc-sections", "-T", script} +
           rest,

@@ -1,4 +1,4 @@
-// A module, built together with the program of resources/harness.c that runs it.
+// A module, built together with the program of resources/harness.c.in that runs it.
 #pragma once
 
 #include "aot/board.h"

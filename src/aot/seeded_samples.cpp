@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "aot/comparison.h"
 #include "aot/samples.h"
 #include "aot/target.h"
 #include "base/elements.h"
@@ -14,8 +15,6 @@ namespace {
 
 using firmware::Program;
 
-constexpr size_t kSamples = 3;
-
 struct Range {
   int lowest;
   int highest;
@@ -26,6 +25,7 @@ struct Range {
 constexpr Range kWideRanges[] = {{0, 7}, {1, 1}, {0, 0}};
 
 ir::Array random_array(const ir::Type& type, Range wide, std::mt19937& random) {
+  if (kind_of(type.dtype) == Kind::kNone) return random_array(as_bytes(type), wide, random);
   ir::Array array = ir::Array::make(type);
   const ow_tensor view = array.view();
   for (int64_t i = 0, count = ir::count_of(type.dims); i < count; ++i) {
@@ -81,12 +81,20 @@ void add_results(firmware::Interpreter& interpreter, std::span<const ir::Array> 
     samples.outputs[i] = samples.outputs[i].value_or("").append(bytes_of(outputs[i]));
 }
 
+// Every conversion waits for these runs, so a large model gets one.
+size_t count_for(const Program& program) {
+  constexpr uint64_t kManyMultiplies = 100'000'000;
+  uint64_t multiplies = 0;
+  for (const firmware::Step& step : program.steps) multiplies += step.multiplies;
+  return multiplies > kManyMultiplies ? 1 : 3;
+}
+
 Samples generate(const Program& program, Range wide, firmware::Interpreter* interpreter) {
-  Samples samples = {.count = kSamples, .carries_state = has_state(program)};
+  Samples samples = {.count = count_for(program), .carries_state = has_state(program)};
   samples.inputs.resize(program.inputs.size());
   samples.outputs.resize(program.outputs.size());
   std::mt19937 random;  // the standard fixes its sequence
-  for (size_t sample = 0; sample < kSamples; ++sample) {
+  for (size_t sample = 0; sample < samples.count; ++sample) {
     std::vector<ir::Array> inputs(program.inputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {
       inputs[i] = random_array(program.inputs[i].type, wide, random);

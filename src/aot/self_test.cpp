@@ -63,14 +63,14 @@ Files emit_self_test(const ModuleFacts& module, const Samples& samples) {
 
   const std::string stem = "test/" + module.layout.prefix + "_self_test";
   return {{stem + ".h",
-           module.resource("self_test.h", {{"source", string_literal(source_of(samples))}})},
+           module.resource("self_test.h.in", {{"source", string_literal(source_of(samples))}})},
           {stem + ".c",
-           module.resource("self_test.c", {{"samples", std::to_string(kept)},
-                                           {"arrays", arrays},
-                                           {"inputs", inputs},
-                                           {"outputs", outputs},
-                                           {"relative", float_literal(kRelativeTolerance)}})},
-          {"test/main.c", module.resource("self_test_main.c")}};
+           module.resource("self_test.c.in", {{"samples", std::to_string(kept)},
+                                              {"arrays", arrays},
+                                              {"inputs", inputs},
+                                              {"outputs", outputs},
+                                              {"relative", float_literal(kRelativeTolerance)}})},
+          {"test/main.c", module.resource("self_test_main.c.in")}};
 }
 
 }  // namespace opwright::aot

@@ -33,14 +33,14 @@ struct harness_fault {
 
 #ifndef __cplusplus
 extern volatile uint32_t harness_operator; /* UINT32_MAX where it is not known */
-void harness_record(uint32_t kind, uint32_t index, const void *data, size_t size);
+void harness_record(uint32_t kind, uint32_t index, const void* data, size_t size);
 void harness_main(void);
 
 void harness_rewind(void);
-void harness_read(void *data, size_t size);
-void harness_write(const void *data, size_t size);
+void harness_read(void* data, size_t size);
+void harness_write(const void* data, size_t size);
 uint32_t harness_ticks(void);
-int32_t harness_measure(int32_t (*function)(void), struct harness_cost *cost);
+int32_t harness_measure(int32_t (*function)(void), struct harness_cost* cost);
 #endif
 
 #endif
