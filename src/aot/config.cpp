@@ -233,7 +233,10 @@ void read_config(Config& config, const std::string& yaml, const fs::path& folder
 void read_config_file(Config& config, const fs::path& path) {
   const std::string bytes = toolchain::read_file(path);
   formats::about(path.string(), [&] {
-    read_config(config, toolchain::repair_encoding(bytes).value_or(bytes), path.parent_path());
+    std::string yaml = toolchain::repair_encoding(bytes).value_or(bytes);
+    // yaml-cpp does not take a lone CR for the end of a line.
+    if (yaml.find('\n') == std::string::npos) std::ranges::replace(yaml, '\r', '\n');
+    read_config(config, yaml, path.parent_path());
   });
 }
 
