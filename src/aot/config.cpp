@@ -143,9 +143,10 @@ void apply(Config& config, const YAML::Node& document, const fs::path& folder) {
     if (entry.key == "placement") config.places = places_of(entry);
     if (entry.key == "verify") {
       config.verifies = true;
-      config.golden.clear();
       if (!YAML::convert<bool>::decode(entry.value, config.verifies))
         config.golden = folder / entry.text("true, false or the path of a .npz");
+      // A plain --verify keeps the file's values.
+      if (!config.verifies) config.golden.clear();
     }
     if (entry.key == "memories") {
       config.memories.clear();

@@ -71,8 +71,10 @@ std::string convert(const Config& config, const Registry& registry) {
     firmware::Lowerings lowerings = lowerings_for(target, config.tuning);
     plugins.claim(graph, lowerings);
     firmware::prepare(graph);
-    if (config.tuning.folds_zero_filters) fold_zero_filters(graph);
-    program = firmware::lower(graph, lowerings);
+    // A smoke check takes its values from the graph as it is, and so checks the folding too.
+    ir::Graph folded = graph;
+    if (config.tuning.folds_zero_filters) fold_zero_filters(folded);
+    program = firmware::lower(folded, lowerings);
   });
   const Placement placement = place(program, config);
   const Samples samples = config.golden.empty() ? seeded_samples(graph, program)

@@ -78,25 +78,33 @@ class ArenaPlacer {
     firmware::plan(program_);
   }
 
-  // Moves what reaches beyond the limit to its next memory. Where none of that has one, the largest
-  // buffer that does makes room.
-  bool spill(uint32_t arena, size_t limit) {
-    if (program_.arena_bytes[arena] <= limit) return false;
-    bool has_moved = false;
-    std::optional<size_t> largest;
+  // Those that have the most memories left to go to.
+  std::vector<size_t> freest_buffers(uint32_t arena) const {
+    std::vector<size_t> freest;
+    size_t most = 1;
     for (size_t id = 0; id < ranks_.size(); ++id) {
       const Buffer& buffer = program_.buffers[id];
-      if (buffer.role == Role::kConstant || buffer.arena != arena ||
-          ranks_[id] + 1 == choices_of(buffer).size())
-        continue;
-      if (buffer.offset + buffer.bytes() > limit) {
-        ++ranks_[id];
-        has_moved = true;
-      }
-      if (!largest || buffer.bytes() > program_.buffers[*largest].bytes()) largest = id;
+      const size_t left = choices_of(buffer).size() - 1 - ranks_[id];
+      if (buffer.role == Role::kConstant || buffer.arena != arena || left < most) continue;
+      if (left > most) freest.clear();
+      most = left;
+      freest.push_back(id);
     }
-    if (!has_moved && largest) ++ranks_[*largest];
-    return largest.has_value();
+    return freest;
+  }
+
+  // Moves on those of them that reach beyond the limit, or else the largest.
+  bool spill(uint32_t arena, size_t limit) {
+    const std::vector<size_t> freest = freest_buffers(arena);
+    if (program_.arena_bytes[arena] <= limit || freest.empty()) return false;
+    const auto bytes_of = [&](size_t id) { return program_.buffers[id].bytes(); };
+    std::vector<size_t> moving;
+    std::ranges::copy_if(freest, std::back_inserter(moving), [&](size_t id) {
+      return program_.buffers[id].offset + bytes_of(id) > limit;
+    });
+    if (moving.empty()) moving.push_back(std::ranges::max(freest, {}, bytes_of));
+    for (const size_t id : moving) ++ranks_[id];
+    return true;
   }
 
   Program& program_;

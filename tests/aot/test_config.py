@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from litert_builder import random_samples, run_reference
+from litert_builder import Builder, random_array, random_samples, run_reference
 from modules import dense_model, files_in, run_program, save_golden
 
 import opwright as ow
@@ -132,7 +132,7 @@ def test_arenas_and_constants_spill_in_order(convert, workspace):
     samples = random_samples(MODEL)
     results = run_reference(MODEL, samples)
     save_golden(workspace.path / "golden.npz", samples, results)
-    convert(f"""{BASICS}verify: golden.npz
+    config = f"""{BASICS}verify: golden.npz
 memories:
   tcm: {{size: 100, section: .tcm}}
   sram: {{size: 4KB, section: .sram_constants}}
@@ -140,7 +140,8 @@ memories:
 placement:
   activations: [tcm, sram]
   constants: [sram, flash]
-""")
+"""
+    assert "Verified against golden.npz" in convert(config, verify=True)
     main = """
 #include <stdio.h>
 #include <string.h>
@@ -166,3 +167,23 @@ int main(void) {
     assert 0 < sizes["tcm"] <= 100
     assert 96 * 32 <= sizes["sram_constants"] <= 4096
     assert sizes["flash"] >= 64 * 96
+
+
+def test_state_makes_room_for_what_has_nowhere_else_to_go(workspace):
+    model = Builder()
+    x = model.input([1, 16], "float32")
+    weights = [random_array(model.random, shape, "float32") for shape in ((4, 16), (4, 8), (4,))]
+    operands = [x, *map(model.constant, weights), model.tensor([1, 32], "float32", variable=True)]
+    content = model.build([model.op("SVDF", operands, model.tensor([1, 4], "float32"), rank=1)])
+    workspace.write({"model.tflite": content})
+    samples = random_samples(content)
+    save_golden(workspace.path / "m.stream.npz", samples, run_reference(content, samples))
+    summary = AotConverter(
+        model=workspace.path / "model.tflite",
+        target="host",
+        output=workspace.path / "out",
+        verify=workspace.path / "m.stream.npz",
+        memories={"fast": {"size": 144}, "slow": {}},
+        placement={"activations": "fast", "state": ["fast", "slow"]},
+    ).convert()
+    assert "slow: 128 bytes" in summary

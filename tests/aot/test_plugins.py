@@ -220,6 +220,22 @@ def test_a_replaced_operator_is_neither_fused_nor_folded(convert, workspace):
     np.testing.assert_array_equal(seen[0].inputs[1].numpy(), masks[1])
 
 
+def test_a_custom_operator_in_both_branches(convert, workspace):
+    model = Builder()
+    condition, x = model.input([1], "bool"), model.input([4], "int8")
+    sides = {}
+    for side, mask in (("then", 3), ("else", 12)):
+        inner = model.subgraph()
+        operands = [inner.input([4], "int8"), inner.constant([mask] * 4, "int8")]
+        result = inner.op("my-op", operands, inner.tensor([4], "int8"))
+        sides[f"{side}_subgraph_index"] = inner.finish([result])
+    content = model.build([model.op("IF", [condition, x], model.tensor([4], "int8"), **sides)])
+    values = np.arange(4, dtype=np.int8)
+    samples = [[np.array([flag]), values] for flag in (True, False)]
+    save_golden(workspace.path / "if.npz", samples, [[values ^ 3], [values ^ 12]])
+    assert "Verified" in convert(content, verify=workspace.path / "if.npz")
+
+
 @dataclasses.dataclass
 class Options:
     size: int
