@@ -46,6 +46,12 @@ OW_API int ow_is_checked(void);
 // The line of a script that this thread's calls come from, for reports.
 OW_API void ow_note_script_line(const char* file, uint32_t line);
 
+// ---- Ctrl-C in an interpreter, whose handler only notes the signal
+
+// From now on, SIGINT stops all running and queued work while the main thread waits for some, and
+// the handler is called too. That thread asks `is_wanted` whenever the handler was installed anew.
+OW_API void ow_stop_on_interrupt(int (*is_wanted)(void));
+
 // ---- Cached memory
 // A block belongs to a stream, whose later work may get it as soon as it is freed.
 

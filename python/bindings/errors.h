@@ -23,6 +23,8 @@ inline const char* error_type_of(ow_status status) {
 
 // `type` names a class of opwright.errors.
 inline void set_error(const char* type, const std::string& message) {
+  // The call may have failed because of Ctrl-C.
+  if (PyErr_CheckSignals() != 0) return;
   // A path or a kernel's message need not be UTF-8.
   const auto length = static_cast<Py_ssize_t>(message.size());
   PyErr_SetObject(error_class(type).ptr(),

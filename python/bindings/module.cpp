@@ -2,9 +2,11 @@
 
 #include <memory>
 
+#include <csignal>
 #include "call.h"
 #include "errors.h"
 #include "graphs.h"
+#include "opwright/framework.h"
 
 namespace opwright::python {
 namespace {
@@ -74,12 +76,27 @@ nb::dict load_operators(const nb::bytes& path) {
   return functions;
 }
 
+// A script with a handler of its own may want its work finished.
+int does_ctrl_c_raise() {
+  if (!nb::is_alive()) return 0;
+  const nb::gil_scoped_acquire gil;
+  const nb::error_scope pending;
+  try {
+    // Unlike `signal`, it runs no Python code, in which a pending signal would be raised.
+    const nb::module_ signals = nb::module_::import_("_signal");
+    return signals.attr("getsignal")(SIGINT).is(signals.attr("default_int_handler")) ? 1 : 0;
+  } catch (const nb::python_error&) {
+    return 0;
+  }
+}
+
 }  // namespace
 }  // namespace opwright::python
 
 NB_MODULE(_core, module) {
   // Operators are often still referred to when the interpreter ends.
   nanobind::set_leak_warnings(false);
+  ow_stop_on_interrupt(&opwright::python::does_ctrl_c_raise);
   module.attr("__version__") = ow_version();
   module.def("describe_operators", &opwright::python::describe_operators);
   module.def("load_operators", &opwright::python::load_operators);

@@ -1,6 +1,8 @@
 """`opwright test`."""
 
 import argparse
+import os
+import signal
 import sys
 from collections import Counter
 from dataclasses import replace
@@ -88,8 +90,10 @@ def choose(sweep: Sweep, options: argparse.Namespace) -> list[Case]:
 
 
 def show_progress(text: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
+    if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        # A line that wraps could not be erased.
+        columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+        print(f"\r\033[K{text[: columns - 1]}", end="", file=sys.stderr, flush=True)
 
 
 def test(options: argparse.Namespace) -> int:
@@ -126,9 +130,13 @@ def test(options: argparse.Namespace) -> int:
 
 
 def main() -> int:
+    # By an exception, so that the workers and their files go too.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
     try:
         return test(parse())
-    except Error as error:
+    except (Error, OSError) as error:
         show_progress("")
         print(f"opwright: {error}", file=sys.stderr)
         return 4 if isinstance(error, UnsupportedError) else 2

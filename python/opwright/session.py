@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from opwright import _core
+from opwright._interrupts import is_ending_by_ctrl_c
 from opwright.errors import Error, InvalidArgumentError
 from opwright.graph import Graph, Libraries, Value, library_paths
 from opwright.tensor import Tensor, native_inputs
@@ -21,7 +22,7 @@ class Stream:
 
     def __init__(self) -> None:
         self.handle = _core.create_stream()
-        self._finalizer = weakref.finalize(self, _drop_stream, self.handle, os.getpid())
+        self._finalizer = weakref.finalize(self, _drop_stream, self.handle)
 
     def synchronize(self) -> None:
         """Raises the first failure since the last time. The work behind that was skipped."""
@@ -163,8 +164,8 @@ def _handle_of(stream: Stream | int | None) -> int:
     return stream.handle if isinstance(stream, Stream) else stream or 0
 
 
-# A forked child has no workers to wait for. A failure is in the log already.
-def _drop_stream(handle: int, owner: int) -> None:
-    if os.getpid() == owner:
+# A failure is in the log already.
+def _drop_stream(handle: int) -> None:
+    if not is_ending_by_ctrl_c():
         with contextlib.suppress(Error):
             _core.destroy_stream(handle)

@@ -24,6 +24,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+from opwright import _interrupts
 from opwright._cases import CORE_COUNTS, Case, shapes, shrink
 from opwright.errors import Error, InvalidArgumentError, UnsupportedError
 
@@ -118,7 +119,7 @@ class Sweep:
         self._library = str(self._folder / "libops.so")
         self._take_findings()  # a bad suppression is refused before the build
         build = [_COMMAND, "build", str(self._reference.parent), "-o", self._library, *flags]
-        if status := subprocess.run(build, env=self._environment).returncode:
+        if status := _interrupts.run(build, env=self._environment).returncode:
             raise (UnsupportedError if status == 4 else InvalidArgumentError)(
                 f"{project} did not build"
             )

@@ -9,6 +9,7 @@
 #include "aicore/launch.h"
 #include "aicore/observer.h"
 #include "aicore/traps.h"
+#include "base/interruption.h"
 
 namespace opwright::aicore {
 namespace {
@@ -127,6 +128,7 @@ void Core::give_way() {
 }
 
 void Core::stop_if_asked() {
+  if (Interruption::is_due()) stop_for_signal(SIGINT, nullptr);
   if (!launch_->is_stopping()) return;
   stack_.capture();
   stop();

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "aicore/traps.h"
+#include "base/interruption.h"
 #include "base/log.h"
 #include "device/soc.h"
 
@@ -55,6 +56,7 @@ class Launch::Scheduler {
     leave_a_share_to_helpers();
     uint32_t slot = 0;
     if (!launch_.claim(slot)) return false;
+    stop_if_interrupted();
     auto core = spare_ ? std::move(spare_) : Core::acquire(launch_);
     core->start(slot);
     if (advance(core)) {

@@ -8,8 +8,10 @@
 #include <csignal>
 #include <ctime>
 
+#include <pthread.h>
 #include "aicore/core.h"
 #include "aicore/launch.h"
+#include "base/interruption.h"
 #include "base/settings.h"
 
 namespace opwright::aicore {
@@ -41,14 +43,13 @@ class ThreadWatch {
           .ss_sp = signal_stack_.data(), .ss_flags = 0, .ss_size = signal_stack_.size()};
       sigaltstack(&ours, nullptr);
     }
-    sigevent event{};
-    event.sigev_notify = SIGEV_THREAD_ID;
-    event.sigev_signo = kTickSignal;
-    event.sigev_value.sival_ptr = this;
-    event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
-    has_timer_ =
-        watchdog_seconds() > 0 && timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_) == 0;
+    create_timer();
     current_ = this;
+  }
+
+  // A child inherits no timers.
+  static void renew_after_fork() {
+    if (current_ != nullptr) current_->create_timer();
   }
 
   ~ThreadWatch() {
@@ -78,11 +79,22 @@ class ThreadWatch {
     core_ = core;
     activity_ = core->activity();
     if (stalled_ticks_ > 0 && core->launch().is_stopping()) core->stop();
-    if (stalled_ticks_ / kTicksPerSecond >= watchdog_seconds())
+    if (stalled_ticks_ > 0 && Interruption::is_due()) core->stop_for_signal(SIGINT, nullptr);
+    if (patience_seconds_ > 0 && stalled_ticks_ / kTicksPerSecond >= patience_seconds_)
       core->stop_for_signal(kTickSignal, nullptr);
   }
 
  private:
+  void create_timer() {
+    sigevent event{};
+    event.sigev_notify = SIGEV_THREAD_ID;
+    event.sigev_signo = kTickSignal;
+    event.sigev_value.sival_ptr = this;
+    event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
+    has_timer_ = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_) == 0;
+    is_armed_ = false;
+  }
+
   void arm() {
     const itimerspec once{.it_interval = {}, .it_value = {0, 1'000'000'000 / kTicksPerSecond}};
     is_armed_ = true;
@@ -93,6 +105,7 @@ class ThreadWatch {
       nullptr;
 
   Pages signal_stack_{kSignalStackBytes};
+  const int patience_seconds_ = watchdog_seconds();
   timer_t timer_{};
   bool has_timer_ = false;
   std::atomic<bool> is_active_ = false;
@@ -140,6 +153,7 @@ bool install_handlers() {
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, kTickSignal}) {
     sigaction(signal, &action, &previous_actions[signal]);
   }
+  pthread_atfork(nullptr, nullptr, &ThreadWatch::renew_after_fork);
   return true;
 }
 
@@ -188,6 +202,7 @@ ow_hazard hazard_of_trap(int signal) {
 std::string describe_trap(int signal, const void* address) {
   if (signal == SIGSEGV || signal == SIGBUS)
     return fmt::format("invalid access to address {}", address);
+  if (signal == SIGINT) return Interruption::kCause;
   if (signal == SIGFPE) return "integer division by zero";
   if (signal != kTickSignal) return "the code trapped, or ran off the end of a function";
   return fmt::format(

@@ -3,11 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <climits>
-#include <cstdio>
 #include <cstring>
 
 #include "base/settings.h"
 #include "base/words.h"
+#include "toolchain/progress.h"
 #include "toolchain/text.h"
 
 namespace opwright::aot {
@@ -55,7 +55,7 @@ Command compiler_for(const Target& target) {
 void build_step(const Command& command, const std::string& action) {
   const toolchain::Outcome outcome = toolchain::run_captured(command);
   if (outcome.status != 0) fail(OW_SYSTEM_ERROR, "cannot {}:\n{}", action, outcome.errors);
-  std::fputs(outcome.errors.c_str(), stderr);
+  toolchain::print_message(outcome.errors);
 }
 
 // For the initialiser of an array of char: no path needs escapes so.
@@ -136,7 +136,7 @@ std::string Harness::write(const std::string& name, std::string_view contents) c
 Command Harness::compile(const std::vector<std::string>& sources, const fs::path& folder,
                          const std::string& prefix) const {
   Command objects(sources.size());
-  toolchain::run_jobs(sources.size(), [&](size_t i) {
+  toolchain::run_jobs("compiling the module", sources.size(), [&](size_t i) {
     const std::string name = fs::path(sources[i]).filename();
     // The linker script knows the constants by their object's name.
     objects[i] = path_of(name == prefix + "_constants.c" ? "constants.o" : fmt::format("{}.o", i));
@@ -174,6 +174,7 @@ Harness::Run Harness::run() const {
   constexpr int kTimedOut = 124;
   const int seconds =
       integer_setting("OPWRIGHT_VERIFY_SECONDS", 1, INT_MAX).value_or(kDefaultSeconds);
+  const toolchain::Progress progress("running the module");
   const std::string records = write("records", "");
   const toolchain::Outcome outcome = toolchain::run_captured(
       Command{"timeout", "--foreground", "--kill-after=5", std::to_string(seconds)} +
@@ -192,7 +193,7 @@ Harness::Run Harness::run() const {
       if (!line.ends_with("has no peer")) result.ending.append("\n").append(line);
     }
   } else if (board_ == nullptr) {
-    std::fputs(outcome.errors.c_str(), stderr);  // a sanitiser's, for one
+    toolchain::print_message(outcome.errors);  // a sanitiser's, for one
   }
   return result;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/fork.h"
 
 namespace opwright::api {
 
@@ -11,6 +12,7 @@ ow_status note_failure();
 template <typename Function>
 ow_status guarded(Function function) {
   try {
+    const ForkGuard guard;
     function();
     return OW_OK;
   } catch (...) {

@@ -1,7 +1,5 @@
 #include "opwright/convert.h"
 
-#include <csignal>
-
 #include "aot/convert.h"
 #include "aot/plugin_node.h"
 #include "api/handles.h"
@@ -133,9 +131,7 @@ ow_status ow_aot_convert(const ow_aot_options* options, const char** summary) {
           keep_text(options->registry != nullptr ? convert(config, options->registry->registry)
                                                  : convert(config, aot::Registry()));
       if (summary != nullptr) *summary = text;
-    } catch (const opwright::toolchain::Interrupted& interruption) {
-      // The temporary files are gone by now, so the signal may have its way.
-      std::raise(interruption.signal);
+    } catch (const opwright::toolchain::Interrupted&) {
       fail(OW_SYSTEM_ERROR, "the conversion was interrupted");
     }
   });

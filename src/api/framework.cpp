@@ -2,6 +2,7 @@
 
 #include "aicore/call_stack.h"
 #include "api/boundary.h"
+#include "api/interruptible.h"
 #include "device/block_cache.h"
 #include "device/device.h"
 #include "device/regions.h"
@@ -65,7 +66,10 @@ int ow_queue_level() { return TaskQueue::instance().level(); }
 ow_status ow_turn_await(ow_stream* stream) {
   return guarded([&] {
     TaskQueue::instance().settle();
-    find(stream)->settle();
+    const auto awaited = find(stream);
+    std::optional<opwright::api::Interruptible> waiting;
+    if (awaited->has_work()) waiting.emplace();
+    awaited->settle();
   });
 }
 

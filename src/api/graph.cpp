@@ -1,4 +1,5 @@
 #include "api/handles.h"
+#include "api/interruptible.h"
 #include "ir/builder.h"
 #include "ir/describe.h"
 #include "ir/evaluate.h"
@@ -113,7 +114,10 @@ ow_tensor ow_array_describe(const ow_array* array) {
 }
 
 ow_status ow_array_wait(const ow_array* array) {
-  return releasing([&] { required(array).tensor.wait(); });
+  return releasing([&] {
+    const opwright::api::Interruptible waiting;
+    required(array).tensor.wait();
+  });
 }
 
 void ow_array_release(ow_array* array) {
@@ -137,6 +141,7 @@ ow_status ow_graph_dump(const ow_graph* graph, const char* folder, const char** 
 ow_status ow_graph_evaluate(const ow_graph* graph, const ow_array* const* inputs, size_t count,
                             ow_array** outputs) {
   return releasing([&] {
+    const opwright::api::Interruptible waiting;
     const std::vector<engine::Tensor> tensors = opwright::api::tensors_of(inputs, count);
     for (const engine::Tensor& tensor : tensors) tensor.wait();
     ir::Graph live = *required(graph).graph;

@@ -31,12 +31,13 @@ template <typename Function>
 ow_status releasing(Function function) {
   std::exception_ptr failure;
   try {
+    const ForkGuard guard;
     function();
   } catch (...) {
     failure = std::current_exception();
   }
   // First, as a release may call in again, and would replace the reason.
-  engine::run_releases();
+  if (!was_forked_at_work()) engine::run_releases();
   return failure ? guarded([&] { std::rethrow_exception(failure); }) : OW_OK;
 }
 

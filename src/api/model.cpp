@@ -1,6 +1,7 @@
 #include "opwright/model.h"
 
 #include "api/handles.h"
+#include "api/interruptible.h"
 #include "engine/model.h"
 #include "oplib/graph_operator.h"
 
@@ -80,6 +81,7 @@ struct ow_model {
 
 ow_status ow_model_load(const char* path, const ow_model_options* options, ow_model** model) {
   return releasing([&] {
+    const opwright::api::Interruptible waiting;
     ow_model*& result = required(model);
     result = new ow_model(Bytes::of_file(&required(path)), path, options);
   });
@@ -88,6 +90,7 @@ ow_status ow_model_load(const char* path, const ow_model_options* options, ow_mo
 ow_status ow_model_load_bytes(const void* bytes, size_t count, const ow_model_options* options,
                               ow_model** model) {
   return releasing([&] {
+    const opwright::api::Interruptible waiting;
     ow_model*& result = required(model);
     result = new ow_model(Bytes::copy_of({&required(static_cast<const char*>(bytes)), count}), "",
                           options);
@@ -110,6 +113,7 @@ const ow_model_port* ow_model_output(const ow_model* model, size_t index) {
 ow_status ow_model_run(const ow_model* model, const ow_array* const* inputs, size_t count,
                        const ow_tensor* into, ow_array** outputs) {
   return releasing([&] {
+    const opwright::api::Interruptible waiting;
     const engine::Model& loaded = required(model).model;
     required(outputs);
     std::vector<ir::Array> owned;
@@ -127,6 +131,7 @@ ow_status ow_model_reset(const ow_model* model) {
 ow_status ow_model_profile(const ow_model* model, const ow_array* const* inputs, size_t count,
                            const char** table, const char** trace) {
   return opwright::api::guarded([&] {
+    const opwright::api::Interruptible waiting;
     engine::Profile profile;
     required(model).model.run(arrays_of(inputs, count), {}, &profile);
     opwright::api::hand_over(profile, table, trace);

@@ -1,6 +1,7 @@
 #include "opwright/operators.h"
 
 #include "api/handles.h"
+#include "api/interruptible.h"
 #include "device/buffer_pool.h"
 #include "device/device.h"
 #include "ir/describe.h"
@@ -101,7 +102,10 @@ ow_status ow_operator_infer(const ow_operator* op, const ow_call* call, ow_tenso
 }
 
 ow_status ow_operator_run(const ow_operator* op, const ow_call* call) {
-  return guarded([&] { oplib::run(*required(op).op, required(call)); });
+  return guarded([&] {
+    const opwright::api::Interruptible waiting;
+    oplib::run(*required(op).op, required(call));
+  });
 }
 
 ow_status ow_operator_plan(const ow_operator* op, const ow_call* call, ow_plan** plan) {

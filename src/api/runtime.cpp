@@ -6,6 +6,7 @@
 
 #include "aicore/launch.h"
 #include "api/handles.h"
+#include "api/interruptible.h"
 #include "base/log.h"
 #include "check/checker.h"
 #include "device/device.h"
@@ -66,7 +67,7 @@ std::shared_ptr<device::Event> find(const ow_event* event) {
 ow_status opwright::api::note_failure() {
   const Error error = current_error();
   last_error = error.what();
-  check::note_refusal(error);
+  if (!was_forked_at_work()) check::note_refusal(error);
   return error.status();
 }
 
@@ -149,6 +150,7 @@ ow_status ow_stream_create(ow_stream** stream) {
 
 ow_status ow_stream_destroy(ow_stream* stream) {
   return opwright::api::releasing([&] {
+    const opwright::api::Interruptible waiting;
     auto& streams = Device::instance().streams();
     // It stays listed while it has work, so that memory freed meanwhile stays mapped.
     streams.get(stream)->drain();
@@ -157,7 +159,10 @@ ow_status ow_stream_destroy(ow_stream* stream) {
 }
 
 ow_status ow_stream_synchronize(ow_stream* stream, int64_t timeout_ms) {
-  return opwright::api::releasing([&] { find(stream)->synchronize(deadline_after(timeout_ms)); });
+  return opwright::api::releasing([&] {
+    const opwright::api::Interruptible waiting;
+    find(stream)->synchronize(deadline_after(timeout_ms));
+  });
 }
 
 ow_status ow_stream_is_idle(ow_stream* stream, int* is_idle) {
@@ -165,8 +170,10 @@ ow_status ow_stream_is_idle(ow_stream* stream, int* is_idle) {
 }
 
 ow_status ow_device_synchronize(int64_t timeout_ms) {
-  return opwright::api::releasing(
-      [&] { Device::instance().synchronize(deadline_after(timeout_ms)); });
+  return opwright::api::releasing([&] {
+    const opwright::api::Interruptible waiting;
+    Device::instance().synchronize(deadline_after(timeout_ms));
+  });
 }
 
 ow_status ow_stream_copy(ow_stream* stream, void* dst, const void* src, size_t bytes) {
@@ -213,6 +220,7 @@ ow_status ow_event_destroy(ow_event* event) {
 
 ow_status ow_event_synchronize(ow_event* event, int64_t timeout_ms) {
   return guarded([&] {
+    const opwright::api::Interruptible waiting;
     if (const auto marker = find(event)->marker()) marker->synchronize(deadline_after(timeout_ms));
   });
 }

@@ -1,6 +1,7 @@
 #include "opwright/session.h"
 
 #include "api/handles.h"
+#include "api/interruptible.h"
 
 using opwright::fail;
 using opwright::api::releasing;
@@ -27,6 +28,7 @@ template <typename Run>
 ow_status run_into(ow_outputs* outputs, Run run) {
   std::vector<engine::Tensor> tensors;
   const ow_status status = releasing([&] {
+    const opwright::api::Interruptible waiting;
     required(outputs);
     tensors = run();
   });
@@ -94,7 +96,10 @@ void ow_session_destroy(ow_session* session) {
 }
 
 ow_status ow_session_add_graph(ow_session* session, uint64_t id, const ow_graph* graph) {
-  return releasing([&] { required(session).session.add_graph(id, *required(graph).graph); });
+  return releasing([&] {
+    const opwright::api::Interruptible waiting;
+    required(session).session.add_graph(id, *required(graph).graph);
+  });
 }
 
 ow_status ow_session_remove_graph(ow_session* session, uint64_t id) {
@@ -125,6 +130,7 @@ ow_status ow_session_run_async(ow_session* session, uint64_t id, ow_stream* stre
 ow_status ow_session_profile(ow_session* session, uint64_t id, const ow_array* const* inputs,
                              size_t count, const char** table, const char** trace) {
   return opwright::api::guarded([&] {
+    const opwright::api::Interruptible waiting;
     engine::Profile profile;
     required(session).session.profile(id, tensors_of(inputs, count), profile);
     opwright::api::hand_over(profile, table, trace);
@@ -133,6 +139,7 @@ ow_status ow_session_profile(ow_session* session, uint64_t id, const ow_array* c
 
 ow_status ow_session_variable(ow_session* session, const char* name, ow_array** value) {
   return releasing([&] {
+    const opwright::api::Interruptible waiting;
     ow_array*& result = required(value);
     result = new ow_array{{required(session).session.variable(&required(name))}};
   });

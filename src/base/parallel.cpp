@@ -3,6 +3,7 @@
 #include <array>
 #include <exception>
 
+#include "base/interruption.h"
 #include "base/thread_pool.h"
 
 namespace opwright {
@@ -45,7 +46,10 @@ class Loop final : public ThreadPool::Job {
     try {
       for (size_t i = 0; i < share_count_; ++i) {
         Share& share = shares_[(own + i) % share_count_];
-        for (size_t index = share.next++; index < share.end; index = share.next++) part_(index);
+        for (size_t index = share.next++; index < share.end; index = share.next++) {
+          stop_if_interrupted();
+          part_(index);
+        }
       }
     } catch (...) {
       if (!has_failed_.exchange(true)) failure_ = std::current_exception();
@@ -66,7 +70,10 @@ class Loop final : public ThreadPool::Job {
 void parallel_for(int threads, size_t count, const std::function<void(size_t)>& part) {
   if (threads > 1 && count > 1)
     return Loop(part).run_with(count, static_cast<int>(std::min<size_t>(threads, count)) - 1);
-  for (size_t index = 0; index < count; ++index) part(index);
+  for (size_t index = 0; index < count; ++index) {
+    stop_if_interrupted();
+    part(index);
+  }
 }
 
 }  // namespace opwright

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "base/cpu_count.h"
+#include "base/error.h"
+#include "base/fork.h"
 #include "base/settings.h"
 
 namespace opwright {
@@ -26,15 +28,29 @@ std::unique_lock<std::mutex> lock_briefly(std::mutex& mutex) {
 }  // namespace
 
 ThreadPool& ThreadPool::shared() {
-  static auto* const pool =
-      new ThreadPool(integer_setting("OPWRIGHT_THREADS", 1, kMaxWidth).value_or(usable_cpus()));
+  static auto* const pool = [] {
+    auto* const made =
+        new ThreadPool(integer_setting("OPWRIGHT_THREADS", 1, kMaxWidth).value_or(usable_cpus()));
+    static const int width = made->width();
+    // In the same place, which streams refer to. The parent's threads and locks are just forgotten.
+    restart_after_fork([] { new (&shared()) ThreadPool(width); });
+    return made;
+  }();
   return *pool;
 }
 
 // Spinning leaves one CPU free: it must not keep out the thread that it waits for.
 ThreadPool::ThreadPool(int width) : width_(width), max_spinners_(usable_cpus() - 1) {
+  workers_.reserve(width);
   for (int i = 0; i < width; ++i) {
-    workers_.emplace_back([this] { work(); });
+    try {
+      workers_.emplace_back([this] { work(); });
+    } catch (const std::exception& error) {
+      // No job counts on a helper, so fewer will do.
+      if (i > 0) break;
+      fail(OW_OUT_OF_MEMORY, "cannot start a thread, for lack of memory or processes: {}",
+           error.what());
+    }
     pthread_setname_np(workers_.back().native_handle(), "opwright");
   }
 }
@@ -55,6 +71,7 @@ void ThreadPool::submit(Job& job, Ticket ticket, int copies) {
   {
     const auto lock = lock_briefly(mutex_);
     queue_.insert(queue_.end(), copies, {&job, ticket});
+    count_unfinished_jobs(copies);
     queued_ = queue_.size();
     unclaimed = std::min(copies, static_cast<int>(queue_.size()) - spinning_workers_);
     ++changes_;
@@ -70,6 +87,7 @@ int ThreadPool::withdraw(const Job& job) {
   const size_t removed =
       std::erase_if(queue_, [&](const Entry& entry) { return entry.job == &job; });
   queued_ = queue_.size();
+  if (removed > 0) count_unfinished_jobs(-static_cast<int>(removed));
   return static_cast<int>(removed);
 }
 
@@ -96,6 +114,7 @@ bool ThreadPool::run_one(const std::optional<Ticket>& only) {
   const Ticket outer = std::exchange(running_ticket, entry.ticket);
   entry.job->run();
   running_ticket = outer;
+  count_unfinished_jobs(-1);
   return true;
 }
 

@@ -206,8 +206,14 @@ int dispatch(const Command& arguments) {
 }  // namespace opwright::cli
 
 int main(int argc, char** argv) {
+  // A limit on files' sizes is then an error like a full disk. A handler, unlike SIG_IGN, is not
+  // passed on to the programs that we run.
+  if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return opwright::cli::dispatch({argv + 1, argv + argc});
+    const int status = opwright::cli::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      opwright::fail_with_errno("write to standard output");
+    return status;
   } catch (const opwright::toolchain::Interrupted& interruption) {
     std::raise(interruption.signal);
     return 128 + interruption.signal;

@@ -1,9 +1,8 @@
 #include "device/device.h"
 
-#include <unistd.h>
-
 #include <cstdlib>
 
+#include "base/fork.h"
 #include "base/log.h"
 #include "device/memory.h"
 #include "device/soc.h"
@@ -17,10 +16,9 @@ Device& Device::instance() {
 
 Device::Device() : default_stream_(std::make_shared<Stream>(ThreadPool::shared())) {
   log(OW_LOG_INFO, "device {} runs on {} threads", soc_name(), ThreadPool::shared().width());
-  static const pid_t owner = getpid();
   std::atexit([] {
-    // A forked child has no workers, and queued work that calls exit would wait for itself.
-    if (getpid() != owner || ThreadPool::current_ticket().owner != nullptr) return;
+    // Queued work that calls exit would wait for itself.
+    if (was_forked_at_work() || ThreadPool::current_ticket().owner != nullptr) return;
     instance().drain();
   });
 }

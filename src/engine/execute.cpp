@@ -1,5 +1,6 @@
 #include "engine/execute.h"
 
+#include "base/interruption.h"
 #include "base/thread_pool.h"
 
 namespace opwright::engine {
@@ -9,6 +10,7 @@ using passes::kMaxStreams;
 
 struct Run {
   void step(const Step& step) const {
+    stop_if_interrupted();
     constexpr size_t kUsualPlaces = 16;
     void* few[kUsualPlaces];
     std::vector<void*> many(step.place_count > kUsualPlaces ? step.place_count : 0);

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/interruption.h"
 #include "firmware/lower.h"
 
 namespace opwright::firmware {
@@ -93,6 +94,7 @@ void Interpreter::run_call(const Step& step, const Call& call) const {
 
 void Interpreter::run(const std::function<void(size_t)>& observe) {
   for (size_t index = 0; index < program_.steps.size(); ++index) {
+    stop_if_interrupted();
     const Step& step = program_.steps[index];
     if (step.kind == StepKind::kOperator) {
       for (const Call& call : step.calls) run_call(step, call);

@@ -6,6 +6,7 @@
 #include "ir/describe.h"
 #include "opbuild/kernel_entry.h"
 #include "toolchain/cache.h"
+#include "toolchain/progress.h"
 #include "toolchain/project.h"
 
 namespace opwright::opbuild {
@@ -80,7 +81,7 @@ std::vector<Variant> distinct_variants(const Compiler& compiler,
   for (const KernelOrder& order : orders) {
     for (const ir::Signature& signature : order.op.signatures) all.push_back({&order, {signature}});
   }
-  toolchain::run_jobs(all.size(), [&](size_t i) { survey(compiler, all[i]); });
+  toolchain::run_jobs("reading kernels", all.size(), [&](size_t i) { survey(compiler, all[i]); });
 
   std::vector<Variant> distinct;
   for (Variant& variant : all) {
@@ -110,7 +111,7 @@ std::vector<BuiltKernel> build_kernels(const Compiler& compiler,
   }
 
   std::vector<BuiltKernel> built(jobs.size());
-  toolchain::run_jobs(jobs.size(), [&](size_t i) {
+  toolchain::run_jobs("compiling kernels", jobs.size(), [&](size_t i) {
     const Variant& variant = *jobs[i].first;
     const Unit unit = unit_of(variant, jobs[i].second);
     built[i] = {variant.order->op.name, variant.signatures, compile_step(variant, [&] {

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "ir/library_table.h"
 #include "opbuild/aclnn_source.h"
+#include "toolchain/progress.h"
 #include "toolchain/project.h"
 #include "toolchain/sources.h"
 
@@ -30,7 +31,7 @@ std::vector<std::vector<fs::path>> LibraryBuild::compile_hosts() const {
     for (size_t i = 0; i < project.host_sources.size(); ++i) jobs.emplace_back(objects.size(), i);
     objects.emplace_back(project.host_sources.size());
   }
-  toolchain::run_jobs(jobs.size(), [&](size_t job) {
+  toolchain::run_jobs("compiling host code", jobs.size(), [&](size_t job) {
     const auto [project, index] = jobs[job];
     const fs::path& source = projects_[project].host_sources[index];
     const bool is_c = source.extension() == ".c";

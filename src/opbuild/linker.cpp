@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "opbuild/kernel_entry.h"
 #include "toolchain/cache.h"
+#include "toolchain/progress.h"
 #include "toolchain/project.h"
 #include "toolchain/symbols.h"
 
@@ -125,6 +126,7 @@ const ow_library_table* opwright_linked_library() {{ return &table; }}
 }
 
 void LibraryLinker::link(const fs::path& output) const {
+  const toolchain::Progress progress("linking");
   const fs::path exports = scratch_.path() / "exports.map";
   toolchain::write_file(exports, fmt::format("{{ global: {}; aclnn*; local: *; }};\n", kEntry));
   const Command arguments =

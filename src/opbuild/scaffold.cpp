@@ -78,8 +78,14 @@ void write_new_project(const toolchain::Installation& installation, const fs::pa
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
     fail(OW_INVALID_ARGUMENT, "{} exists already", folder.string());
   const Values values = values_for(name, {"ascend910b", "ascend910_93"}, false);
-  instantiate(templates_of(installation) / "build", values, folder);
-  instantiate(templates_of(installation) / "example", values, folder);
+  fs::create_directories(folder);
+  // A part of a project would be in the way of the next try.
+  const toolchain::TemporaryDirectory stage(folder);
+  instantiate(templates_of(installation) / "build", values, stage.path() / "new");
+  instantiate(templates_of(installation) / "example", values, stage.path() / "new");
+  for (const fs::path& path :
+       std::vector<fs::path>(fs::directory_iterator(stage.path() / "new"), {}))
+    fs::rename(path, folder / path.filename());
 }
 
 void write_skeleton(const toolchain::Installation& installation, const SkeletonRequest& request) {

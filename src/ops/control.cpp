@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/interruption.h"
 #include "ir/node_call.h"
 #include "ops/define.h"
 
@@ -77,7 +78,10 @@ Types infer_while(const ow_call& call) {
 
 Arrays run_while(const ir::Node& /*node*/, std::span<const Array> inputs, const ir::RunBody& run) {
   Arrays carried(inputs.begin(), inputs.end());
-  while (is_true(run(0, carried)[0])) carried = run(1, carried);
+  while (is_true(run(0, carried)[0])) {
+    stop_if_interrupted();
+    carried = run(1, carried);
+  }
   return carried;
 }
 
@@ -128,6 +132,7 @@ Arrays run_loop(const ir::Node& node, std::span<const Array> inputs, const ir::R
   std::vector<Arrays> collected(node.outputs.size() - carried);
   const Whole turns = whole_at(inputs[kTurns].view(), 0);
   for (int64_t turn = 0; turn < turns && is_true(arguments[kGoesOn]); ++turn) {
+    stop_if_interrupted();
     arguments[kTurns] = Array::of_number(OW_DTYPE_INT64, static_cast<double>(turn));
     const Arrays results = run(0, arguments);
     std::copy_n(results.begin(), carried + 1, arguments.begin() + kGoesOn);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/interruption.h"
 #include "ir/node_call.h"
 #include "passes/passes.h"
 #include "passes/rewriter.h"
@@ -29,7 +30,7 @@ class Folder {
     try {
       fold(node);
     } catch (const Error& error) {
-      if (error.status() == OW_OUT_OF_MEMORY) throw;
+      if (error.status() == OW_OUT_OF_MEMORY || Interruption::is_due()) throw;
       return false;
     }
     // At once, so that weights are never all there in two forms.

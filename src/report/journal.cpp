@@ -8,6 +8,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include <sys/stat.h>
 #include "base/settings.h"
 
 namespace opwright::report {
@@ -21,6 +22,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelSummary, name, launches, cores, bytes_r
 namespace {
 
 using Json = nlohmann::json;
+
+// A mark on the folder that, unlike a file, can be made on a full disk.
+constexpr mode_t kIncomplete = S_ISVTX;
 
 std::string text_of(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -67,6 +71,7 @@ void Journal::append(const std::string& path, std::string_view text) const {
   if (!is_written) {
     std::fprintf(stderr, "opwright: the check cannot write to %s: %s\n", folder_.c_str(),
                  std::strerror(errno));
+    chmod(folder_.c_str(), S_IRWXU | kIncomplete);
   }
   if (file >= 0) close(file);
 }
@@ -89,6 +94,9 @@ void Journal::add_trace(std::string_view events) const { append(trace_path(), ev
 bool Journal::wants_trace() const { return access(trace_path().c_str(), F_OK) == 0; }
 
 Report Journal::read() const {
+  if (struct stat folder{};
+      stat(folder_.c_str(), &folder) == 0 && (folder.st_mode & kIncomplete) != 0)
+    fail(OW_SYSTEM_ERROR, "a record of the check is missing; is the disk of {} full?", folder_);
   Report report;
   report.findings = read_merged<Finding>(folder_ + "/findings",
                                          [](const Finding& each) { return each.identity(); });

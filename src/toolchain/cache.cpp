@@ -8,26 +8,25 @@
 #include "base/settings.h"
 
 namespace opwright::toolchain {
-namespace {
-
-bool make_writable(const fs::path& directory) {
-  std::error_code ignored;
-  fs::create_directories(directory, ignored);
-  return access(directory.c_str(), W_OK | X_OK) == 0 && fs::is_directory(directory);
-}
-
-}  // namespace
 
 fs::path cache_directory() {
   fs::path directory = fs::path(text_setting("HOME").value_or("/")) / ".cache/opwright";
   if (const auto base = text_setting("XDG_CACHE_HOME")) directory = fs::path(*base) / "opwright";
   if (const auto chosen = text_setting("OPWRIGHT_CACHE_DIR")) directory = *chosen;
-  if (!make_writable(directory)) {
+  std::error_code failure;
+  fs::create_directories(directory, failure);
+  const fs::path real = fs::canonical(directory, failure);
+  return failure ? directory : real;
+}
+
+fs::path writable_cache_directory() {
+  fs::path directory = cache_directory();
+  if (access(directory.c_str(), W_OK | X_OK) != 0 || !fs::is_directory(directory)) {
     fail(OW_INVALID_ARGUMENT,
          "cannot write to the cache {}; set OPWRIGHT_CACHE_DIR to another folder",
          directory.string());
   }
-  return fs::canonical(directory);
+  return directory;
 }
 
 fs::path cache_location(std::string_view kind, std::string_view key) {
@@ -39,8 +38,8 @@ fs::path cached_directory(std::string_view kind, std::string_view key,
   fs::path entry = cache_location(kind, key);
   const fs::path parent = entry.parent_path();
   std::error_code failure;
-  if (!fs::exists(entry)) {
-    fs::create_directories(parent);
+  if (!fs::exists(entry, failure)) {
+    fs::create_directories(writable_cache_directory() / kind);
     const TemporaryDirectory partial(parent);
     fill(partial.path());
     fs::permissions(partial.path(), fs::status(parent).permissions());
@@ -56,7 +55,9 @@ fs::path cached_directory(std::string_view kind, std::string_view key,
 void prune_cache(std::string_view kind) {
   const auto oldest = fs::file_time_type::clock::now() - std::chrono::days(30);
   std::error_code failure;
-  for (const auto& entry : fs::directory_iterator(cache_directory() / kind, failure)) {
+  const fs::path folder = cache_directory() / kind;
+  if (access(folder.c_str(), W_OK) != 0) return;
+  for (const auto& entry : fs::directory_iterator(folder, failure)) {
     const auto used = entry.last_write_time(failure);
     if (failure || used >= oldest) continue;
     // Moved aside first, so that nobody finds a part of it.

@@ -10,6 +10,8 @@ namespace opwright::toolchain {
 
 // OPWRIGHT_CACHE_DIR, else under XDG_CACHE_HOME or ~/.cache.
 fs::path cache_directory();
+// The same, and throws if it is read-only.
+fs::path writable_cache_directory();
 
 // Where cached_directory puts an entry.
 fs::path cache_location(std::string_view kind, std::string_view key);

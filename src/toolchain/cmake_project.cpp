@@ -1,5 +1,4 @@
 // Builds a project by its own CMakeLists.txt.
-#include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -7,6 +6,7 @@
 #include "base/cpu_count.h"
 #include "base/error.h"
 #include "toolchain/cache.h"
+#include "toolchain/progress.h"
 #include "toolchain/project.h"
 #include "toolchain/text.h"
 
@@ -19,7 +19,7 @@ using Programs = std::map<std::string, fs::path>;
 void run_cmake(const Command& arguments, const std::string& failure) {
   const Outcome outcome = run_captured(Command{"cmake"} + arguments);
   if (outcome.status == 0) return;
-  std::fputs((outcome.output + outcome.errors).c_str(), stderr);
+  print_message(outcome.output + outcome.errors);
   const bool is_unsupported = outcome.errors.find("not supported") != std::string::npos ||
                               outcome.errors.find("opwright does not support") != std::string::npos;
   throw Error(is_unsupported ? OW_UNSUPPORTED : OW_INVALID_ARGUMENT, failure);
@@ -71,12 +71,14 @@ fs::path build_with_cmake(const Compiler& compiler, const Toolkit& toolkit,
   const std::string soc = request.soc.empty() ? "Ascend910B1" : request.soc;
   const std::string key =
       request.target.string() + '\0' + flags + soc + toolkit.home().string() + compiler.identity();
+  writable_cache_directory();  // CMake writes even when all is built
   const fs::path entry = cached_directory("builds", key, [&](const fs::path& fresh) {
     write_file(fresh / "flags", flags);
     write_file(fresh / "flags.cmake",
                "add_compile_options(\"@${CMAKE_CURRENT_LIST_DIR}/flags\")\n");
   });
   const fs::path build = entry / "build";
+  const Progress progress("building " + request.target.filename().string() + " with CMake");
   const FileLock lock(entry / "lock");
 
   if (!fs::exists(entry / "configured")) {

@@ -16,6 +16,7 @@
 #include "toolchain/diagnostics.h"
 #include "toolchain/preprocess.h"
 #include "toolchain/private_symbols.h"
+#include "toolchain/progress.h"
 #include "toolchain/text.h"
 #include "toolchain/toolkit.h"
 #include "toolchain/torch_bridge.h"
@@ -139,11 +140,11 @@ void Compiler::finish(const Outcome& outcome, const std::string& failure) const 
   if (outcome.status != 0) {
     const std::string unsupported = read_file(installation_.compat_directory() / "unsupported.txt");
     if (const auto explanation = explain_unsupported(outcome.errors, unsupported)) {
-      std::fputs(explanation->c_str(), stderr);
+      print_message(*explanation);
       throw Error(OW_UNSUPPORTED, failure);
     }
   }
-  std::fwrite(outcome.errors.data(), 1, outcome.errors.size(), stderr);
+  print_message(outcome.errors);
   if (outcome.status != 0) throw Error(OW_INVALID_ARGUMENT, failure);
 }
 
@@ -231,6 +232,8 @@ bool Compiler::compile_checked(const Translation& translation, const fs::path& o
     write_file(object, read_file(cached_directory("builds", key_of(translation), fill) / "code.o"));
     return true;
   } catch (const Error& error) {
+    // Or a full disk would leave an unchecked object in the cache.
+    if (error.status() == OW_SYSTEM_ERROR) throw;
     write_log(OW_LOG_WARNING, error.what());
     return false;
   }

@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "base/error.h"
+#include "toolchain/signals.h"
 
 namespace opwright::toolchain {
 
@@ -25,15 +26,23 @@ std::string read_file(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
+  const DeferredSignals signals;
   std::ofstream file(path, std::ios::binary);
+  if (!file) fail_with_errno("write " + path.string());
   file << contents;
   file.close();
-  if (!file) fail_with_errno("write " + path.string());
+  if (file) return;
+  const int cause = errno;
+  std::error_code ignored;
+  if (fs::is_regular_file(fs::symlink_status(path, ignored))) fs::remove(path, ignored);
+  errno = cause;
+  fail_with_errno("write " + path.string());
 }
 
 void update_file(const fs::path& path, std::string_view contents) {
   if (fs::exists(path) && read_file(path) == contents) return;
   fs::create_directories(fs::absolute(path).parent_path());
+  const DeferredSignals signals;
   const fs::path partial = fmt::format("{}.{}", path.string(), getpid());
   write_file(partial, contents);
   fs::rename(partial, path);
@@ -58,13 +67,16 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 
 TemporaryDirectory::TemporaryDirectory(const fs::path& parent) {
   std::string name = fs::absolute(parent / "opwright-XXXXXX").string();
+  const DeferredSignals signals;
   if (mkdtemp(name.data()) == nullptr) fail_with_errno("create a folder in " + parent.string());
   path_ = name;
+  defer_signals();
 }
 
 TemporaryDirectory::~TemporaryDirectory() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  resume_signals();
 }
 
 FileLock::FileLock(const fs::path& path)
@@ -72,6 +84,7 @@ FileLock::FileLock(const fs::path& path)
   if (descriptor_ < 0) fail_with_errno("create " + path.string());
   while (flock(descriptor_, LOCK_EX) != 0) {
     if (errno != EINTR) fail_with_errno("lock " + path.string());
+    unwind_if_signalled();
   }
 }
 

@@ -6,68 +6,18 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cerrno>
-#include <csignal>
-#include <mutex>
 #include <sstream>
 #include <thread>
 
 #include "base/cpu_count.h"
 #include "base/error.h"
 #include "base/settings.h"
+#include "toolchain/signals.h"
 
 namespace opwright::toolchain {
 namespace {
-
-constexpr size_t kMaxChildren = 64;
-constexpr std::array kRelayedSignals = {SIGINT, SIGTERM, SIGHUP};
-
-std::array<std::atomic<pid_t>, kMaxChildren> running_children;  // zero in a free place
-std::atomic<int> received_signal = 0;
-
-// While any child runs, a request to end goes to them all, and is noted for afterwards.
-class SignalRelay {
- public:
-  SignalRelay() {
-    const std::lock_guard lock(mutex_);
-    if (relays_++ > 0) return;
-    struct sigaction action {};
-    action.sa_flags = SA_SIGINFO;
-    action.sa_sigaction = [](int signal, siginfo_t* info, void*) {
-      received_signal = signal;
-      // What the terminal sends has reached the children already.
-      for (const pid_t child : running_children) {
-        if (child > 0 && info->si_code != SI_KERNEL) kill(child, signal);
-      }
-    };
-    for (size_t i = 0; i < kRelayedSignals.size(); ++i) {
-      sigaction(kRelayedSignals[i], nullptr, &previous_[i]);
-      if (previous_[i].sa_handler != SIG_IGN) sigaction(kRelayedSignals[i], &action, nullptr);
-    }
-  }
-
-  ~SignalRelay() {
-    const std::lock_guard lock(mutex_);
-    if (place_ != nullptr) *place_ = 0;
-    if (--relays_ > 0) return;
-    for (size_t i = 0; i < kRelayedSignals.size(); ++i)
-      sigaction(kRelayedSignals[i], &previous_[i], nullptr);
-  }
-
-  void relay_to(pid_t child) {
-    const std::lock_guard lock(mutex_);
-    auto* const place = std::find(running_children.begin(), running_children.end(), 0);
-    if (place != running_children.end()) *(place_ = place) = child;
-  }
-
- private:
-  static inline std::mutex mutex_;
-  static inline int relays_ = 0;
-  static inline std::array<struct sigaction, kRelayedSignals.size()> previous_{};
-  std::atomic<pid_t>* place_ = nullptr;
-};
 
 // A file in memory, which unlike a pipe never blocks its writer.
 class Capture {
@@ -103,8 +53,8 @@ std::vector<char*> as_argv(const Command& command) {
 }
 
 Outcome spawn_and_wait(const Command& command, const Capture* output, const Capture* errors) {
-  if (received_signal != 0) throw Interrupted{received_signal};
-  SignalRelay relay;
+  DeferredSignals signals;
+  unwind_if_signalled();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (output != nullptr)
@@ -117,12 +67,12 @@ Outcome spawn_and_wait(const Command& command, const Capture* output, const Capt
   posix_spawn_file_actions_destroy(&actions);
   if (code != 0) fail_to_start(command[0], code);
 
-  relay.relay_to(child);
+  signals.relay_to(child);
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) fail_with_errno("wait for " + command[0]);
   }
-  if (received_signal != 0) throw Interrupted{received_signal};
+  unwind_if_signalled();
   if (WIFSIGNALED(status)) return {.status = 128 + WTERMSIG(status), .signal = WTERMSIG(status)};
   return {.status = WEXITSTATUS(status)};
 }
@@ -166,6 +116,7 @@ std::string output_of(const Command& command) {
 }
 
 void run_jobs(size_t count, const std::function<void(size_t)>& job) {
+  const DeferredSignals signals;
   std::atomic<size_t> next = 0;
   std::vector<std::exception_ptr> failures(count);
   const auto work = [&] {
@@ -184,7 +135,7 @@ void run_jobs(size_t count, const std::function<void(size_t)>& job) {
     for (size_t i = 1; i < width; ++i) threads.emplace_back(work);
     work();
   }
-  if (received_signal != 0) throw Interrupted{received_signal};
+  unwind_if_signalled();
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);
   }

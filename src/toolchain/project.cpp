@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "toolchain/cache.h"
+#include "toolchain/progress.h"
 #include "toolchain/sources.h"
 
 namespace opwright::toolchain {
@@ -29,12 +30,14 @@ fs::path build_sources(const Compiler& compiler, const Toolkit& toolkit,
   Command objects;
   const fs::path name = request.target.stem().empty() ? "program" : request.target.stem();
   std::string key = toolkit.home().string() + name.string();
+  Progress progress("building " + name.string(), paths.size());
   for (const fs::path& path : paths) {
     const Source source{path.string(), language_of(path)};
     CompileFlags own = flags;
     if (source.language == Language::kCxx) own.common.emplace_back("-std=gnu++17");
     objects.push_back(cached_object(compiler, compiler.translate(source, own)).string());
     key += objects.back();
+    progress.advance();
   }
   return cached_directory("builds", key,
                           [&](const fs::path& entry) { compiler.link(objects, entry / name); }) /

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "toolchain/cache.h"
+#include "toolchain/progress.h"
 #include "toolchain/text.h"
 
 namespace opwright::toolchain {
@@ -24,7 +25,7 @@ std::vector<fs::path> files_in(const fs::path& folder) {
 void run_compiler(const Command& command, const TorchPackage& torch) {
   const Outcome outcome = run_captured(command);
   if (outcome.status == 0) return;
-  std::fputs(outcome.errors.c_str(), stderr);
+  print_message(outcome.errors);
   fail(OW_UNSUPPORTED, "the bridge does not build for PyTorch {} with {}", torch.version,
        command[0]);
 }
@@ -56,7 +57,7 @@ void compile(const Installation& installation, const Command& compiler, const To
   Command objects;
   for (size_t part = 0; part < kParts; ++part)
     objects.push_back((scratch.path() / fmt::format("{}.o", part)).string());
-  run_jobs(kParts, [&](size_t part) {
+  run_jobs("compiling the bridge", kParts, [&](size_t part) {
     const fs::path source = fs::path(objects[part]).replace_extension(".cpp");
     write_file(source, parts[part]);
     run_compiler(compiler + flags + Command{"-c", source.string(), "-o", objects[part]}, torch);
@@ -78,7 +79,9 @@ fs::path build_torch_bridge(const Installation& installation, const TorchPackage
     for (const fs::path& file : files_in(folder))
       key += fs::is_regular_file(file) ? read_file(file) : "";
   }
-  const FileLock lock(cache_directory() / "torch.lock");
+  std::optional<FileLock> lock;
+  if (!fs::exists(cache_location(kKind, key)))
+    lock.emplace(writable_cache_directory() / "torch.lock");
   const auto fill = [&](const fs::path& folder) {
     fmt::print(stderr, "opwright: building the bridge for PyTorch {}, which is done only once\n",
                torch.version);

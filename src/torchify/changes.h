@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "toolchain/files.h"
+#include "toolchain/signals.h"
 
 namespace opwright::torchify {
 
@@ -41,6 +42,7 @@ class Transaction {
   Backup set_aside(const fs::path& path);
   void make_folder(const fs::path& path);
 
+  toolchain::DeferredSignals signals_;
   fs::path folder_;
   std::vector<fs::path> created_;
   std::vector<Backup> backups_;

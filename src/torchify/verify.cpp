@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "toolchain/process.h"
+#include "toolchain/progress.h"
 #include "toolchain/toolkit.h"
 #include "torchify/sample_data.h"
 
@@ -17,7 +18,10 @@ using toolchain::Command;
 // Shows CMake's own output only when it fails.
 bool run_cmake(Command arguments, const char* failure) {
   arguments.insert(arguments.begin(), "cmake");
-  const toolchain::Outcome outcome = toolchain::run_captured(arguments);
+  const toolchain::Outcome outcome = [&] {
+    const toolchain::Progress progress(arguments[1] == "--build" ? "building" : "configuring");
+    return toolchain::run_captured(arguments);
+  }();
   if (outcome.status == 0) return true;
   std::fputs((outcome.output + outcome.errors).c_str(), stderr);
   if ((outcome.output + outcome.errors).find("opwright does not support") != std::string::npos)

@@ -1,6 +1,15 @@
-from ctypes import CDLL, byref, c_size_t, c_void_p
+import signal
+from ctypes import CDLL, CFUNCTYPE, byref, c_int, c_size_t, c_void_p
 
 library = CDLL("libascendcl.so")
+
+
+@CFUNCTYPE(c_int)
+def _does_ctrl_c_raise() -> bool:
+    return signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+library.ow_stop_on_interrupt(_does_ctrl_c_raise)
 
 
 def set_device(device: int) -> int:

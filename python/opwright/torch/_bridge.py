@@ -11,6 +11,7 @@ from typing import Any
 import torch
 
 import opwright
+from opwright import _interrupts
 from opwright.errors import Error, InvalidArgumentError, UnsupportedError
 
 _OLDEST_TORCH = "2.7"
@@ -32,7 +33,7 @@ def library() -> ctypes.CDLL:
         f"{torch.__version__} ({torch.version.git_version[:7]})",
         int(torch.compiled_with_cxx11_abi()),
     ]
-    built = subprocess.run([str(word) for word in command + package], stdout=subprocess.PIPE)
+    built = _interrupts.run([str(word) for word in command + package], stdout=subprocess.PIPE)
     if built.returncode != 0:
         raise Error("opwright's bridge to PyTorch was not built; the reason is printed above")
     return ctypes.CDLL(os.fsdecode(built.stdout))

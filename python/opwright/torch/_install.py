@@ -9,6 +9,7 @@ from torch._dynamo.backends.registry import list_backends, register_backend
 from torch._dynamo.device_interface import DeviceInterface, register_interface_for_device
 
 from opwright import fx
+from opwright._interrupts import is_ending_by_ctrl_c
 from opwright.errors import UnsupportedError
 from opwright.torch import _bridge, npu, replay_backend
 
@@ -64,5 +65,5 @@ def install() -> None:
 def _finish() -> None:
     # A kernel's fault is in the log already.
     with contextlib.suppress(RuntimeError):
-        if not npu._is_in_bad_fork():
+        if not is_ending_by_ctrl_c():
             npu.synchronize()
