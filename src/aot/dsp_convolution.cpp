@@ -44,6 +44,20 @@ bool is_one_row(const ow_window& window) {
   return window.batches == 1 && is_whole(window.y) && is_whole(window.x);
 }
 
+// The pixels of a pointwise layer are one long row.
+ow_window flattened(const ow_window& window) {
+  const auto is_point = [](const ow_axis& axis) {
+    return axis.filter == 1 && axis.stride == 1 && axis.output == axis.input && !is_padded(axis);
+  };
+  if (!is_point(window.y) || !is_point(window.x)) return window;
+  const int32_t pixels = window.batches * window.y.input * window.x.input;
+  return {1,
+          {1, 1, 1, 1, 1, 0},
+          {pixels, pixels, 1, 1, 1, 0},
+          window.input_channels,
+          window.output_channels};
+}
+
 void lower_row(Operation& operation, Layer layer) {
   spread_weights(layer, layer.window.y.filter * layer.window.x.filter);
   const Product product =
@@ -52,8 +66,7 @@ void lower_row(Operation& operation, Layer layer) {
   // The product reads whole words.
   if (const auto bytes = static_cast<int32_t>(row.bytes()); bytes % 4 != 0) {
     row = operation.scratch(whole_words(bytes));
-    operation.call({"ow_copy"}, firmware::ow_length{bytes},
-                   {in(operation.input(0)), out(row)});
+    operation.call({"ow_copy"}, firmware::ow_length{bytes}, {in(operation.input(0)), out(row)});
   }
   operation.call({product.function}, product.parameters,
                  {in(row), in(product.filters), out(operation.output())});
@@ -66,20 +79,27 @@ firmware::ow_dsp_convolution parameters_of(const Layer& layer, const Product& pr
   const int32_t inner_rows = std::max(w.y.input - reach_of(w.y) + 1, 0);
   const bool is_in_place = !is_padded(w.y) && !is_padded(w.x) && w.x.dilation == 1 &&
                            run_bytes == w.x.filter * w.input_channels;
+  const int32_t inner_columns = w.x.dilation == 1 ? std::max(w.x.input - w.x.filter + 1, 0) : 0;
+  const int32_t run_columns = (run_bytes + w.input_channels - 1) / w.input_channels;
+  const int32_t triple_columns = std::min(w.x.input - run_columns + 1 - 2 * w.x.stride,
+                                          (w.x.output - 3) * w.x.stride - w.x.before);
   const int32_t patches = product.parameters.operand_bytes;
   return {.product = product.parameters,
           .window = w,
           .pixels = w.batches * w.y.output * w.x.output,
           .run_bytes = run_bytes,
+          .gap = inner_rows > 0 ? w.y.dilation * line - run_bytes : 0,
           .zero_point = layer.input_zero_point,
           .inner_rows = inner_rows,
-          .inner_columns = w.x.dilation == 1 ? std::max(w.x.input - w.x.filter + 1, 0) : 0,
+          .inner_columns = inner_columns,
           .inner_bytes = std::max(inner_rows * line - run_bytes + 1, 0),
+          .triple_columns = std::clamp(triple_columns, 0, inner_columns),
           .patches = patches,
           .results = patches + (is_in_place ? 0 : 3 * w.y.filter * run_bytes)};
 }
 
 void lower_patches(Operation& operation, Layer layer) {
+  layer.window = flattened(layer.window);
   spread_weights(layer, layer.window.x.filter);
   const Product product =
       define_product(operation, Operand::kThreePatches, std::move(layer.filters), layer.rounding);

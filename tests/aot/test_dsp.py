@@ -117,7 +117,7 @@ class Network(Builder):
         return self.conv(name, x, count, *geometry, **rest)
 
     def any_image(self):
-        sizes = 1, 2, 3, 5, 8, 11
+        sizes = 1, 2, 3, 5, 8, 11, 19
         channels = self.pick(1, 2, 3, 4, 5, 8, 11, 16)
         return self.image(self.pick(1, 1, 2), self.pick(*sizes), self.pick(*sizes), channels)
 

@@ -27,11 +27,13 @@ struct ow_dsp_convolution {
   ow_window window;
   int32_t pixels;
   int32_t run_bytes;
+  int32_t gap;  // from the end of a run in the input to the next
   int32_t zero_point;
   // A patch is read in place if its corner's row and column are below these, and its offset too.
   int32_t inner_rows;
   int32_t inner_columns;
   int32_t inner_bytes;
+  int32_t triple_columns;  // below it, so are the next two, and there is a third in that row
   // Offsets in the scratch, which starts with three widened patches.
   int32_t patches;
   int32_t results;

@@ -62,8 +62,8 @@ OW_NOINLINE inline void ow_dsp_copy_patch(const ow_dsp_convolution* p, const int
 }
 
 // Widens the next `count` patches, and repeats the first to make three.
-OW_NOINLINE inline void ow_dsp_gather(const ow_dsp_convolution* p, ow_dsp_corner* corner,
-                                      int32_t count, int8_t* scratch) {
+OW_NOINLINE inline void ow_dsp_gather_any(const ow_dsp_convolution* p, ow_dsp_corner* corner,
+                                          int32_t count, int8_t* scratch) {
   const ow_window* w = &p->window;
   const int32_t line = w->x.input * w->input_channels;
   const int32_t column_end = w->x.output * w->x.stride - w->x.before;
@@ -76,7 +76,7 @@ OW_NOINLINE inline void ow_dsp_gather(const ow_dsp_convolution* p, ow_dsp_corner
     if ((uint32_t)row < (uint32_t)p->inner_rows && (uint32_t)column < (uint32_t)p->inner_columns &&
         offset < (uint32_t)p->inner_bytes) {
       runs.starts[i] = corner->image + offset;
-      runs.gaps[i] = w->y.dilation * line - p->run_bytes;
+      runs.gaps[i] = p->gap;
     } else {
       int8_t* patch = scratch + p->patches + i * w->y.filter * p->run_bytes;
       ow_dsp_copy_patch(p, corner->image, row, column, patch);
@@ -100,6 +100,23 @@ OW_NOINLINE inline void ow_dsp_gather(const ow_dsp_convolution* p, ow_dsp_corner
   ow_dsp_widen(&runs, w->y.filter, p->run_bytes, scratch);
 }
 
+// Mostly the three lie side by side within the image, and their row goes on after them.
+OW_ALWAYS_INLINE inline void ow_dsp_gather(const ow_dsp_convolution* p, ow_dsp_corner* corner,
+                                           int32_t count, int8_t* scratch) {
+  const ow_window* w = &p->window;
+  if ((uint32_t)corner->row < (uint32_t)p->inner_rows &&
+      (uint32_t)corner->column < (uint32_t)p->triple_columns) {
+    const int32_t step = w->x.stride * w->input_channels;
+    const int8_t* first =
+        corner->image + (corner->row * w->x.input + corner->column) * w->input_channels;
+    const ow_dsp_runs runs = {{first, first + step, first + 2 * step}, {p->gap, p->gap, p->gap}};
+    corner->column += 3 * w->x.stride;
+    ow_dsp_widen(&runs, w->y.filter, p->run_bytes, scratch);
+  } else {
+    ow_dsp_gather_any(p, corner, count, scratch);
+  }
+}
+
 template <auto Multiply>
 void ow_dsp_convolve(const ow_dsp_convolution* p, const int8_t* input, const uint32_t* filters,
                      int8_t* scratch, int8_t* output) {
@@ -110,7 +127,7 @@ void ow_dsp_convolve(const ow_dsp_convolution* p, const int8_t* input, const uin
     Multiply(&p->product, scratch, filters, output);
   }
   if (left == 0) return;
-  ow_dsp_gather(p, &corner, left, scratch);
+  ow_dsp_gather_any(p, &corner, left, scratch);
   Multiply(&p->product, scratch, filters, scratch + p->results);
   memcpy(output, scratch + p->results, (size_t)(left * p->product.channels));
 }
