@@ -24,7 +24,7 @@ void ow_depthwise_sums(const ow_depthwise_layer* p, int32_t rows, int32_t column
   for (int32_t row = 0; row < rows; ++row) {
     const T* x = input + row * w->y.dilation * w->x.input * w->input_channels;
     const Weight* k = weights + row * w->x.filter * channels;
-    for (int32_t left = columns;; x += step, k += channels) {
+    for (uint32_t left = (uint32_t)columns;; x += step, k += channels) {
       s0 += (Sum)((x[0] - zero_point) * k[0]);
       if (Lanes == 4) {
         s1 += (Sum)((x[Step] - zero_point) * k[1]);
