@@ -159,7 +159,7 @@ Product define_product(firmware::Operation& operation, Operand operand, std::vec
   const auto steps = static_cast<int32_t>(filters[0].weights.size() / 4);
   Form form = {operand, false};
   // A block is filled up with copies of a filter, which write the same byte again.
-  std::ranges::stable_partition(filters, can_be_high);
+  std::stable_partition(filters.begin(), filters.end(), can_be_high);
   while (filters.size() % form.filters() != 0) filters.insert(filters.begin(), Filter(filters[0]));
   form.is_packed = can_be_high(filters[filters.size() / 2 - 1]);
 
