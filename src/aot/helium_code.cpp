@@ -4,6 +4,7 @@ namespace opwright::aot::helium {
 
 void Code::set(std::string_view to, int32_t value) {
   const auto bits = static_cast<uint32_t>(value);
+  if (bits < 256) return (*this)("movs {}, #{}", to, bits);
   if (~bits < 256) return (*this)("mvn {}, #{}", to, ~bits);
   (*this)("movw {}, #{}", to, bits & 0xffff);
   if (bits > 0xffff) (*this)("movt {}, #{}", to, bits >> 16);
@@ -15,7 +16,8 @@ void Code::add(std::string_view to, std::string_view from, int64_t value) {
   // Each part is an immediate that one instruction can hold.
   for (const uint32_t part : {0xfffU, 0xff000U, 0xff00000U, 0xf0000000U}) {
     if ((size & part) == 0) continue;
-    (*this)("{} {}, {}, #{}", value < 0 ? "sub" : "add", to, from, size & part);
+    (*this)("{}{} {}, {}, #{}", value < 0 ? "sub" : "add", size < 256 ? "s" : "", to, from,
+            size & part);
     from = to;
   }
 }
@@ -50,11 +52,16 @@ void Code::repeat(int64_t count, int64_t most_copies, std::string_view counter,
 
 std::string Code::define(firmware::Operation& operation, std::string_view comment,
                          std::string_view stem, const std::vector<std::string>& parameters) const {
+  return define_once(operation, stem,
+                     [&](std::string_view name) { return function(comment, name, parameters); });
+}
+
+std::string define_once(firmware::Operation& operation, std::string_view stem,
+                        const std::function<std::string(std::string_view name)>& text) {
   uint32_t hash = 2166136261U;  // FNV-1a, which is the same on every host
-  for (const char each : function(comment, stem, parameters))
-    hash = (hash ^ static_cast<uint8_t>(each)) * 16777619U;
+  for (const char each : text(stem)) hash = (hash ^ static_cast<uint8_t>(each)) * 16777619U;
   std::string name = fmt::format("ow_{}_{:08x}", stem, hash);
-  operation.define(function(comment, name, parameters));
+  operation.define(text(name));
   return name;
 }
 

@@ -19,8 +19,9 @@ struct Access {
 
 class Code : public Assembly {
  public:
+  // All may change the flags, since those forms are shorter.
   void set(std::string_view to, int32_t value);
-  // Modulo 2^32. It keeps the flags.
+  // Modulo 2^32.
   void add(std::string_view to, std::string_view from, int64_t value);
   // Accesses what `pointer` points at, and then adds `step` to it.
   void access(const Access& how, int vector, std::string_view pointer, int64_t step);
@@ -29,12 +30,16 @@ class Code : public Assembly {
               const std::function<void()>& body);
   int fresh_label() { return ++labels_; }
 
-  // Its name is ow_<stem>_<hash>, so layers that need the same code share it.
+  // Through define_once.
   std::string define(firmware::Operation& operation, std::string_view comment,
                      std::string_view stem, const std::vector<std::string>& parameters) const;
 
  private:
   int labels_ = 0;
 };
+
+// Returns the function's name, ow_<stem>_<hash>: layers that need the same text share it.
+std::string define_once(firmware::Operation& operation, std::string_view stem,
+                        const std::function<std::string(std::string_view name)>& text);
 
 }  // namespace opwright::aot::helium

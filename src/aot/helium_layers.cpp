@@ -1,8 +1,7 @@
-// Cuts a layer into the tiles and slices of kernels/helium_tiles.h, and picks its kernels.
+// A step is a layer, a layer with its residual, or a whole block: x + layer(...(layer(x))).
 #include <algorithm>
 
-#include "aot/helium_kernels.h"
-#include "aot/kernels/helium_tiles.h"
+#include "aot/helium_tiling.h"
 #include "firmware/kernels/bytes.h"
 #include "firmware/window.h"
 
@@ -11,10 +10,14 @@ namespace {
 
 using namespace firmware;
 
-// A strip is larger only if two pixels need that.
-constexpr int64_t kStripBytes = 2048;
-// Of the results that wait for a residual, likewise.
-constexpr int64_t kSumsBytes = 512;
+constexpr size_t kMostLayers = std::extent_v<decltype(ow_block::layers)>;
+// A block takes a few more instructions than its layers, and its inner tensors cannot be observed.
+constexpr int64_t kLeastSavedBytes = 4096;
+
+struct Fusion {
+  std::vector<Layer> layers;
+  std::optional<Residual> residual;
+};
 
 bool is_pointwise(const ow_axis& axis) {
   return axis.filter == 1 && axis.input == axis.output && !is_padded(axis);
@@ -23,10 +26,6 @@ bool is_pointwise(const ow_axis& axis) {
 // The same layer with rows that are as long as they can be. Its weights keep their order.
 ow_window with_long_rows(ow_window window) {
   constexpr ow_axis kPoint = {1, 1, 1, 1, 1, 0};
-  for (ow_axis* axis : {&window.y, &window.x}) {
-    if (axis->filter == 1) axis->dilation = 1;
-    if (axis->output == 1) axis->stride = 1;
-  }
   if (is_pointwise(window.y) && is_pointwise(window.x)) {
     const int32_t pixels = window.batches * window.y.input * window.x.input;
     return {1, kPoint, {pixels, pixels, 1, 1, 1, 0}, window.input_channels, window.output_channels};
@@ -35,166 +34,141 @@ ow_window with_long_rows(ow_window window) {
   return window;
 }
 
-class TiledLayer {
- public:
-  TiledLayer(const Layer& layer, bool has_residual)
-      : layer_(layer),
-        window_(with_long_rows(layer.window)),
-        has_residual_(has_residual),
-        is_channelwise_(layer.groups > 1 && layer.groups == window_.input_channels &&
-                        layer.groups == window_.output_channels),
-        is_padded_(is_padded(window_.y) || is_padded(window_.x)),
-        needs_strip_(is_channelwise_ || is_padded_ || window_.y.filter > 1 ||
-                     window_.x.dilation > 1 || (layer.groups > 1 && window_.x.filter > 1)),
-        shares_columns_(window_.x.dilation == 1 && window_.x.stride < window_.x.filter),
-        slices_(is_channelwise_ ? 1 : layer.groups),
-        tile_pixels_(window_.x.output) {
-    if (is_channelwise_) choose_slices();
-    choose_tile();
-  }
+int32_t reach_of(const ow_axis& axis) { return (axis.filter - 1) * axis.dilation + 1; }
+int32_t kept_rows_of(const ow_window& window) {
+  return std::min(reach_of(window.y), window.y.input);
+}
+int64_t input_row_bytes(const ow_window& window) { return window.x.input * window.input_channels; }
 
-  // The residual's operand is not present if there is none.
-  void call(Operation& operation, const Tensor& operand, const std::string& add,
-            const Tensor& output) const {
-    const Run run = this->run();
-    const Filters filters = {[this](int32_t channel, int32_t i) { return weight(channel, i); },
-                             layer_.folded_biases(), Requantiser(layer_)};
-    Stream stream;
-    for (int32_t slice = 0; slice < slices_; ++slice) {
-      (is_channelwise_ ? add_depthwise_stream : add_product_stream)(stream, run, filters,
-                                                                    slice * run.channels);
+bool is_convolution(const Operation& operation) {
+  return operation.key() == "CONV_2D" || operation.key() == "DEPTHWISE_CONV_2D";
+}
+
+// The block that starts at the operation, if taking turns saves enough memory.
+std::optional<Fusion> block_at(Operation& first, const Layer& layer) {
+  Fusion block = {{layer}};
+  int64_t largest = 0;
+  int64_t kept = 0;
+  try {
+    for (Operation* last = &first; !block.residual; block.residual = residual_of(*last)) {
+      Operation* next = last->follower();
+      if (block.layers.size() == kMostLayers || next == nullptr || !is_convolution(*last) ||
+          !is_convolution(*next) || next->outputs().size() != 1 || !is_plain_int8_layer(*next))
+        return {};
+      const ow_window& window = block.layers.emplace_back(layer_of(*next)).window;
+      largest = std::max(largest, last->output().count());
+      kept += kept_rows_of(window) * input_row_bytes(window);
+      last = next;
     }
-    const Tensor constants = operation.constant("biases, weights and scales", stream.words());
-    const std::string filter =
-        (is_channelwise_ ? define_depthwise : define_product)(operation, run, filters);
-    const Tensor& input = operation.input(0);
-    if (is_one_run())
-      return operation.call({filter}, ow_length{tile_pixels_},
-                            {in(input), in(constants), out(output)});
-
-    const int64_t strip = needs_strip_ ? strip_bytes(tile_pixels_) + kDepthwiseSlack : 0;
-    const int64_t scratch = strip + (has_residual_ ? tile_pixels_ * window_.output_channels : 0);
-    const ow_tiling tiling = {
-        window_,         tile_pixels_,
-        slices_,         slice_inputs(),
-        run.channels,    static_cast<int32_t>(stream.words().size() / slices_),
-        shares_columns_, static_cast<int32_t>(strip)};
-    operation.call({fmt::format("ow_tiles<{}, {}, {}>",
-                                needs_strip_ ? define_gather(operation, gather()) : "0", filter,
-                                has_residual_ ? add : "0")},
-                   tiling,
-                   {in(input), in(constants), in(operand), out(output),
-                    out(scratch > 0 ? operation.scratch(scratch) : Tensor())});
+  } catch (const Error&) {
+    return {};  // the follower's own lowering reports it, under its own name
   }
+  const Tensor& input = first.input(0);
+  if (block.residual->operand.buffer != input.buffer ||
+      block.residual->operand.dims() != input.dims() || largest - kept < kLeastSavedBytes)
+    return {};
+  return block;
+}
 
-  // How far before the input the output must start.
-  size_t lead() const {
-    const bool reads_tile_first = has_residual_ || (needs_strip_ && slices_ == 1);
-    if (reads_tile_first && window_.x.output % tile_pixels_ == 0)
-      return lead_of(window_, 1, tile_pixels_);
-    const int64_t pending =
-        reads_tile_first || slices_ > 1 ? tile_pixels_ : std::min(tile_pixels_, 2);
-    return lead_of(window_, 1) + pending * window_.output_channels;
-  }
-
- private:
-  int32_t slice_inputs() const { return window_.input_channels / slices_; }
-  int64_t column_bytes() const { return int64_t{window_.y.filter} * slice_inputs(); }
-  int64_t pixel_bytes() const {
-    return column_bytes() * (shares_columns_ ? window_.x.stride : window_.x.filter);
-  }
-  int64_t strip_bytes(int64_t pixels) const {
-    return (pixels - 1) * pixel_bytes() + window_.x.filter * column_bytes();
-  }
-
-  bool is_one_run() const {
-    return !needs_strip_ && !has_residual_ && slices_ == 1 && window_.batches == 1 &&
-           window_.y.output == 1;
-  }
-
-  // Channels are cut into equal slices of whole vectors, until a few pixels fit in the strip and a
-  // load can step from a tap to the next.
-  void choose_slices() {
-    constexpr int32_t kMostChannels = 127;
-    constexpr int32_t kLeastChannels = 16;
-    constexpr int32_t kFewPixels = 6;
-    const int32_t channels = window_.input_channels;
-    for (int32_t slices = 2; slices * kLeastChannels <= channels; ++slices) {
-      if (slice_inputs() <= kMostChannels &&
-          strip_bytes(std::min(window_.x.output, kFewPixels)) <= kStripBytes)
-        break;
-      if (channels % (8 * slices) == 0) slices_ = slices;
+// A block's rows are as long in its output as in its input.
+size_t lead_of_block(const std::vector<Layer>& layers) {
+  const ow_window& first = layers[0].window;
+  int64_t lead = 0;
+  for (int64_t written = 1; written <= first.y.input; ++written) {
+    int64_t done = written;
+    for (size_t i = layers.size() - 1; i > 0 && done > 0; --i) {
+      const ow_axis& y = layers[i].window.y;
+      done = std::clamp<int64_t>((done - 1) * y.stride - y.before + reach_of(y), 0, y.input);
     }
+    lead = std::max(lead, written - std::max<int64_t>(done * first.y.stride - first.y.before, 0));
   }
+  return lead * input_row_bytes(first);
+}
 
-  // The fewest tiles that fit, of about equal and even lengths.
-  void choose_tile() {
-    int64_t most = window_.x.output;
-    if (needs_strip_) most = std::min(most, (kStripBytes - strip_bytes(1)) / pixel_bytes() + 1);
-    if (has_residual_) most = std::min(most, kSumsBytes / window_.output_channels);
-    if (most == window_.x.output) return;
-    const int64_t pairs = (window_.x.output + 1) / 2;
-    const int64_t most_pairs = std::max<int64_t>(most / 2, 1);
-    const int64_t tiles = (pairs + most_pairs - 1) / most_pairs;
-    tile_pixels_ = static_cast<int32_t>(
-        std::min<int64_t>(2 * ((pairs + tiles - 1) / tiles), window_.x.output));
+std::string define_stages(Operation& operation, size_t count, std::string_view stages) {
+  const bool is_block = count > 1;
+  return define_once(operation, is_block ? "block" : "layer", [&](std::string_view name) {
+    return fmt::format(
+        "inline void {}(\n"
+        "    const {}* tiling, const int8_t* input, const uint32_t* stream,\n"
+        "    const int8_t* residual, int8_t* output, int8_t* scratch) {{\n"
+        "  static const ow_stage stages[] = {{{}}};\n"
+        "  ow_run_stages({}, input, stream, residual, output, scratch, stages, {});\n"
+        "}}\n",
+        name, is_block ? "ow_block" : "ow_tiling", stages, is_block ? "tiling->layers" : "tiling",
+        count - 1);
+  });
+}
+
+void call_stages(Operation& operation, const std::vector<TiledLayer>& layers,
+                 const std::optional<Residual>& residual) {
+  const bool is_block = layers.size() > 1;
+  ow_block block = {};
+  Stream stream;
+  std::string stages;
+  size_t scratch = 0;
+  for (const TiledLayer& layer : layers)
+    scratch = std::max(scratch, layer.strip_bytes() + layer.sums_bytes());
+  for (size_t i = 0; i < layers.size(); ++i) {
+    const size_t first_word = stream.words().size();
+    const std::string gather = layers[i].define_strip_filler(operation);
+    const std::string filter = layers[i].define_filter(operation, stream);
+    const bool adds = residual && i + 1 == layers.size();
+    stages += fmt::format("\n      {{{}, {}, {}, {}}},", gather, filter,
+                          adds ? define_add(operation, residual->sum) : "NULL", first_word);
+    ow_tiling& tiling = block.layers[i] = layers[i].tiling(stream.words().size() - first_word);
+    tiling.sums_offset = static_cast<int32_t>(layers[i].strip_bytes());
+    if (i == 0) continue;
+    tiling.kept_rows = kept_rows_of(tiling.window);
+    tiling.rows_offset = static_cast<int32_t>(scratch);
+    scratch += tiling.kept_rows * input_row_bytes(tiling.window);
   }
+  const Kernel kernel = {define_stages(operation, layers.size(), stages)};
+  const std::vector<Argument> arguments = {
+      in(operation.input(0)), in(operation.constant("stream", stream.words())),
+      in(residual ? residual->operand : Tensor()),
+      out(residual ? residual->output : operation.output()),
+      out(scratch > 0 ? operation.scratch(scratch) : Tensor())};
+  if (is_block) return operation.call(kernel, block, arguments);
+  operation.call(kernel, block.layers[0], arguments);
+}
 
-  Run run() const {
-    return {static_cast<int32_t>(layer_.depth()),
-            window_.output_channels / slices_,
-            needs_strip_ ? pixel_bytes() : int64_t{window_.x.stride} * window_.input_channels,
-            window_.output_channels,
-            window_.x.output > 1,
-            window_.x.output % 2 == 1};
-  }
-
-  Gather gather() const {
-    return {slice_inputs(),
-            int64_t{shares_columns_ ? 1 : window_.x.stride} * window_.input_channels,
-            static_cast<int32_t>(shares_columns_ ? column_bytes() : pixel_bytes()),
-            is_padded_ ? std::optional(layer_.input_zero_point) : std::nullopt};
-  }
-
-  // The index counts as a strip does: [column][row][input channel].
-  int8_t weight(int32_t channel, int32_t index) const {
-    const int32_t inputs = window_.input_channels / layer_.groups;
-    const int32_t rows = window_.y.filter;
-    const int64_t tap = index / inputs % rows * window_.x.filter + index / inputs / rows;
-    return layer_
-        .weights[layer_.is_depthwise ? tap * window_.output_channels + channel
-                                     : channel * layer_.depth() + tap * inputs + index % inputs];
-  }
-
-  const Layer& layer_;
-  ow_window window_;
-  bool has_residual_;
-  bool is_channelwise_;  // each output channel reads its own input channel; else a slice is a group
-  bool is_padded_;
-  bool needs_strip_;
-  bool shares_columns_;
-  int32_t slices_;
-  int32_t tile_pixels_;
-};
+void call_run(Operation& operation, const TiledLayer& layer, int32_t pixels) {
+  Stream stream;
+  const Kernel kernel = {layer.define_filter(operation, stream)};
+  operation.call(kernel, ow_length{pixels},
+                 {in(operation.input(0)), in(operation.constant("stream", stream.words())),
+                  out(operation.output())});
+}
 
 }  // namespace
 
 bool lower_layer(Operation& operation) {
   if (!is_plain_int8_layer(operation)) return false;
-  const Layer layer = layer_of(operation);
-  const std::optional<Residual> residual = residual_of(operation);
-  const TiledLayer tiled(layer, residual.has_value());
-  if (residual) {
-    operation.absorb_follower();
-    tiled.call(operation, residual->operand, define_add(operation, residual->sum),
-               residual->output);
-    if (residual->operand.buffer != operation.input(0).buffer)
-      operation.may_overwrite(residual->operand);
-  } else {
-    tiled.call(operation, {}, {}, operation.output());
+  Layer first = layer_of(operation);
+  std::optional<Fusion> block = block_at(operation, first);
+  if (!block) first.window = with_long_rows(first.window);
+  const auto [layers, residual] =
+      block ? *std::move(block) : Fusion{{std::move(first)}, residual_of(operation)};
+
+  std::vector<TiledLayer> tiled;
+  Operation* each = &operation;
+  for (const Layer& layer : layers) {
+    tiled.emplace_back(layer, residual && &layer == &layers.back());
+    operation.count_multiplies(layer.multiplies());
+    if (!residual) break;
+    each->absorb_follower();
+    each = each->follower();
   }
-  operation.may_trail(operation.input(0), tiled.lead());
-  operation.count_multiplies(layer.multiplies());
+  if (tiled.size() == 1 && tiled[0].is_one_run()) {
+    call_run(operation, tiled[0], layers[0].window.x.output);
+  } else {
+    call_stages(operation, tiled, residual);
+  }
+  const Tensor& input = operation.input(0);
+  operation.may_trail(input, layers.size() > 1 ? lead_of_block(layers) : tiled[0].lead());
+  if (residual && residual->operand.buffer != input.buffer)
+    operation.may_overwrite(residual->operand);
   return true;
 }
 

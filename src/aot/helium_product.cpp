@@ -13,13 +13,15 @@ constexpr std::string_view kSums[2][kBlockFilters] = {{"r0", "r2", "r4", "r6"},
 constexpr std::string_view kInputs[2] = {"r1", "r11"};
 constexpr std::string_view kOutput = "r3";
 constexpr std::string_view kStream = "r5";
-constexpr std::string_view kDepthLeft = "r7";
+constexpr std::string_view kDepthLeft = "r7";  // outside its loop, the zero point
 constexpr std::string_view kFiltersLeft = "r9";
 // q0 to q3 hold inputs. q4 and q5 hold weights, and then results.
 constexpr int kFirstResult = 4;
 constexpr int kSpare = 6;
 constexpr int32_t kMostHeldChunks = 2;
+// Of a chunk's code in a loop. The odd pixel behind the pairs is not worth as many.
 constexpr int64_t kMostCopies = 8;
+constexpr int64_t kMostOddCopies = 2;
 
 class ProductWriter {
  public:
@@ -29,7 +31,6 @@ class ProductWriter {
         chunks_((run.depth + kVectorBytes - 1) / kVectorBytes),
         last_bytes_(run.depth - (chunks_ - 1) * kVectorBytes),
         holds_inputs_(chunks_ <= kMostHeldChunks),
-        has_loop_(chunks_ - 1 > kMostCopies),
         has_odd_filters_(run.channels % kBlockFilters != 0) {}
 
   Code write() {
@@ -39,7 +40,7 @@ class ProductWriter {
     code_.note("The stack holds the pixels that are left, and the stream's start.");
     code_("push {{r0, r2}}");
     if (!has_odd_filters_) select_last_bytes();
-    if (!has_loop_) requantiser_.set_zero_point(code_, kDepthLeft);
+    requantiser_.set_zero_point(code_, kDepthLeft);
     if (run_.has_pairs) write_pairs();
     if (run_.has_single) {
       const int end = code_.fresh_label();
@@ -96,7 +97,9 @@ class ProductWriter {
     code_.note("Start four filters at their biases.");
     if (pixels == 2) code_("ldm {}, {{r8, r10, r12, lr}}", kStream);
     code_("ldm {}!, {{r0, r2, r4, r6}}", kStream);
-    code_.repeat(chunks_ - 1, kMostCopies, kDepthLeft, [&] { multiply(pixels, false); });
+    const int64_t copies = pixels == 1 && run_.has_pairs ? kMostOddCopies : kMostCopies;
+    code_.repeat(chunks_ - 1, copies, kDepthLeft, [&] { multiply(pixels, false); });
+    if (chunks_ - 1 > copies) requantiser_.set_zero_point(code_, kDepthLeft);
     multiply(pixels, true);
     store(pixels);
     code_("subs {0}, {0}, #{1}", kFiltersLeft, kBlockFilters);
@@ -140,7 +143,6 @@ class ProductWriter {
     } else {
       requantiser_.rescale(code_, {kFirstResult}, kStream, kSpare);
     }
-    if (has_loop_) requantiser_.set_zero_point(code_, kDepthLeft);
     requantiser_.narrow(code_, kFirstResult, kFirstResult + pixels - 1, kDepthLeft, kSpare);
     if (has_odd_filters_) code_("vctp.32 {}", kFiltersLeft);
     const Access store = {"vstrb", "32", has_odd_filters_};
@@ -158,7 +160,6 @@ class ProductWriter {
   int32_t chunks_;  // of a vector each
   int32_t last_bytes_;
   bool holds_inputs_;
-  bool has_loop_;  // without one, its counter's register keeps the zero point
   bool has_odd_filters_;
   Code code_;
 };

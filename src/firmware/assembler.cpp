@@ -144,22 +144,25 @@ void Assembler::view(const Operation& operation) {
   frame_->tensors[operation.node().outputs[0]] = std::move(output);
 }
 
-Operation* Assembler::follower() {
+Operation* Assembler::follower(const ir::Node& node) {
   Frame& frame = *frame_;
-  if (frame.follower) return &*frame.follower;
   const std::vector<ir::Node>& nodes = frame.graph.nodes;
-  const std::vector<ir::ValueId>& outputs = nodes[frame.position].outputs;
-  if (frame.position + 1 == nodes.size() || outputs.size() != 1 || frame.readers[outputs[0]] != 1)
+  const auto position = static_cast<size_t>(&node - nodes.data());
+  if (const size_t depth = position - frame.position; depth < frame.followers.size())
+    return &frame.followers[depth];
+  const std::vector<ir::ValueId>& outputs = node.outputs;
+  if (position + 1 == nodes.size() || outputs.size() != 1 || frame.readers[outputs[0]] != 1)
     return nullptr;
-  const ir::Node& next = nodes[frame.position + 1];
+  const ir::Node& next = nodes[position + 1];
   if (std::ranges::count(next.inputs, outputs[0]) == 0 || !next.op->has(ir::kPure)) return nullptr;
-  return &frame.follower.emplace(operation_of(next));
+  return &frame.followers.emplace_back(operation_of(next));
 }
 
-void Assembler::absorb_follower() {
-  const Operation* next = follower();
-  if (next == nullptr) fail(OW_INTERNAL_ERROR, "{} has no follower to absorb", step().name);
-  frame_->has_absorbed = true;
+void Assembler::absorb_follower(const ir::Node& node) {
+  const Operation* next = follower(node);
+  if (next == nullptr || &node != &frame_->graph.nodes[frame_->position + frame_->absorbed])
+    fail(OW_INTERNAL_ERROR, "{} has no follower to absorb", step().name);
+  ++frame_->absorbed;
   step().keys.push_back(next->key());
 }
 

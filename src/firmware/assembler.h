@@ -1,6 +1,7 @@
 // Builds a program while a graph is lowered. Lowerings reach it through Operation.
 #pragma once
 
+#include <deque>
 #include <set>
 #include <unordered_map>
 
@@ -24,8 +25,8 @@ class Assembler {
   void define(std::string source);
   void call_external(const Operation& operation, bool has_init);
   void view(const Operation& operation);
-  Operation* follower();
-  void absorb_follower();
+  Operation* follower(const ir::Node& node);
+  void absorb_follower(const ir::Node& node);
 
  private:
   // One use of a graph.
@@ -35,8 +36,8 @@ class Assembler {
     std::vector<std::optional<Tensor>> tensors;
     std::vector<uint32_t> readers;
     size_t position = 0;
-    std::optional<Operation> follower;
-    bool has_absorbed = false;
+    std::deque<Operation> followers;  // of the nodes behind that position, as far as asked for
+    size_t absorbed = 0;
     std::vector<Tensor> owned;
   };
 

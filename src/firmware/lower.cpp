@@ -50,9 +50,9 @@ Operation Assembler::operation_of(const ir::Node& node) {
 
 void Assembler::finish_step(const Operation& operation) {
   Step& last = step();
-  const std::optional<Operation>& next = frame_->follower;
-  const Operation& writer = frame_->has_absorbed && next ? *next : operation;
-  if (frame_->has_absorbed) {
+  const size_t absorbed = frame_->absorbed;
+  const Operation& writer = absorbed > 0 ? frame_->followers[absorbed - 1] : operation;
+  if (absorbed > 0) {
     // In x + conv(x), the addition could overwrite x, but the convolution still needs it.
     for (const Tensor& input : operation.inputs()) std::erase(last.overwritable, input.buffer);
   }
@@ -92,8 +92,8 @@ void Assembler::lower_node(const ir::Node& node) {
   constexpr size_t kMostNodes = 200'000;
   if (++lowered_nodes_ > kMostNodes)
     fail(OW_UNSUPPORTED, "the model has more than {} operators", kMostNodes);
-  frame_->follower.reset();
-  frame_->has_absorbed = false;
+  frame_->followers.clear();
+  frame_->absorbed = 0;
   frame_->owned.clear();
   formats::about(describe(node), [&] {
     Operation operation = operation_of(node);
@@ -122,7 +122,7 @@ std::vector<Tensor> Assembler::lower_graph(const ir::Graph& graph, std::vector<T
   for (const ir::Node& node : graph.nodes) {
     for (const ir::ValueId input : node.inputs) ++frame.readers[input];
   }
-  for (; frame.position < graph.nodes.size(); frame.position += frame.has_absorbed ? 2 : 1)
+  for (; frame.position < graph.nodes.size(); frame.position += frame.absorbed + 1)
     lower_node(graph.nodes[frame.position]);
   std::vector<Tensor> outputs;
   outputs.reserve(graph.outputs.size());

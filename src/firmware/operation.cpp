@@ -93,9 +93,9 @@ void Operation::may_trail(const Tensor& input, size_t lead) {
 
 void Operation::count_multiplies(uint64_t count) { assembler_->step().multiplies += count; }
 
-Operation* Operation::follower() { return assembler_->follower(); }
+Operation* Operation::follower() { return assembler_->follower(*node_); }
 
-void Operation::absorb_follower() { assembler_->absorb_follower(); }
+void Operation::absorb_follower() { assembler_->absorb_follower(*node_); }
 
 void require_dims(const Tensor& tensor, const ir::Dims& dims) {
   require(tensor.dims() == dims, "the tensor {} has the shape {}, but must have {}", tensor.name,

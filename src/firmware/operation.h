@@ -76,7 +76,8 @@ class Operation {
   // The next node, if it alone reads this one's only output. Else null.
   Operation* follower();
   // This operator's calls write the follower's output, and its own output is never stored. From
-  // here on, may_overwrite and may_trail speak of the follower's output.
+  // here on, may_overwrite and may_trail speak of the follower's output. The follower may then
+  // absorb its own.
   void absorb_follower();
 
  private:

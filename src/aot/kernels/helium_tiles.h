@@ -15,7 +15,14 @@ struct ow_tiling {
   int32_t slice_outputs;
   int32_t slice_words;     // of the stream
   int32_t shares_columns;  // else each pixel has its own in the strip
+  int32_t kept_rows;       // of its input: row y lies at y % kept_rows
+  int32_t rows_offset;     // in the scratch, of those rows, if a layer of its block writes them
   int32_t sums_offset;     // in the scratch, of a tile that waits for its residual
+};
+
+// The layers of a residual block take turns, so only a few rows exist of what lies between them.
+struct ow_block {
+  ow_tiling layers[3];
 };
 
 // The part of a pool's window that lies in the image.
