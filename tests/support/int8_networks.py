@@ -1,17 +1,13 @@
-"""The kernels for the DSP extension, under QEMU, against the tflite-micro package."""
-
-import shutil
+"""Seeded models of int8 layers, and their check on a target against the tflite-micro package."""
 
 import numpy as np
-import pytest
 from litert_builder import STRICT_C, Builder, random_samples, run_reference
-from small_modules import needs_qemu, report_of, verify
-
-pytestmark = needs_qemu
+from small_modules import report_of, verify
 
 NONE, RELU, RELU_N1_TO_1, RELU6 = range(4)
 SAME, VALID = range(2)
 CONV, DEPTHWISE = "CONV_2D", "DEPTHWISE_CONV_2D"
+MAX_POOL, AVERAGE_POOL = "MAX_POOL_2D", "AVERAGE_POOL_2D"
 
 
 class Network(Builder):
@@ -91,13 +87,14 @@ class Network(Builder):
             "ADD", self.pick(both, both[::-1]), output, fused_activation_function=activation
         )
 
-    def max_pool(self, x, size, stride):
+    def pool(self, x, size, stride, name=MAX_POOL, padding=None):
         batches, *_, channels = self.shape(x)
-        plane, options = self.slide(x, size, stride, (1, 1), self.pick(SAME, VALID))
+        padding = self.pick(SAME, VALID) if padding is None else padding
+        plane, options = self.slide(x, size, stride, (1, 1), padding)
         output = self.tensor([batches, *plane, channels], "int8", *self.quantisation(x))
         options |= {"filter_height": size[0], "filter_width": size[1]}
         options["fused_activation_function"] = self.pick(NONE, RELU6)
-        return self.op("MAX_POOL_2D", [x], output, **options)
+        return self.op(name, [x], output, **options)
 
     def pad(self, x):
         pads = np.int32([[0, 0], *self.random.integers(0, 4, (2, 2)), [0, 0]])
@@ -122,7 +119,7 @@ class Network(Builder):
         return self.image(self.pick(1, 1, 2), self.pick(*sizes), self.pick(*sizes), channels)
 
 
-def check(workspace, model, outputs, flags="", target="cortex-m4", **variables):
+def check(workspace, target, model, outputs, *arguments, flags="", **variables):
     """Returns the module's kernels."""
     content = model.build(outputs)
     samples = random_samples(content)
@@ -133,128 +130,6 @@ def check(workspace, model, outputs, flags="", target="cortex-m4", **variables):
             f"{kind}_{i}": np.stack(each) for i, each in enumerate(zip(*arrays, strict=True))
         }
     variables["OPWRIGHT_VERIFY_CFLAGS"] = " ".join([*STRICT_C, flags])
-    verify(workspace, content, values, target=target, **variables)
+    verify(workspace, content, values, *arguments, target=target, **variables)
     assert report_of(workspace)["verification"]["passed"]
     return (workspace.path / "module/src/aot_kernels.h").read_text()
-
-
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("name", [CONV, DEPTHWISE])
-def test_convolutions_of_any_shape(workspace, name, seed):
-    model = Network(seed)
-    outputs = [model.any_conv(name, model.any_image()) for _ in range(30)]
-    kernel = "aot_dsp_filter_rows" if name == DEPTHWISE else "aot_dsp_convolve"
-    assert kernel in check(workspace, model, outputs)
-
-
-def test_groups(workspace):
-    model = Network()
-    outputs = [model.conv(CONV, model.image(1, 4, 5, 12), 12, (3, 2), groups=n) for n in (2, 3, 4)]
-    assert "aot_dsp_convolve" in check(workspace, model, outputs)
-
-
-def test_dense_layers_of_any_shape(workspace):
-    model = Network()
-    outputs = [
-        model.dense(model.image(rows, depth), model.pick(1, 2, 3, 4, 5, 18), model.pick(*range(4)))
-        for rows in (1, 2, 7)
-        for depth in (1, 3, 4, 6, 9, 16, 20, 23, 28, 32, 33, 64, 130)
-    ]
-    outputs.append(model.conv(CONV, model.image(1, 3, 3, 3), 5, (3, 3), padding=VALID))
-    assert "aot_dsp_multiply_row" in check(workspace, model, outputs)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_layers_that_overwrite_their_inputs(workspace, seed):
-    """In a chain, the smallest arena is one in which the tensors overlap."""
-    model = Network(seed)
-    x = model.image(1 + seed % 2, 17, 14, 3 + seed)
-    for name in (CONV, DEPTHWISE, CONV, DEPTHWISE):
-        x = model.any_conv(name, x, strides=(1, 1, 1, 2), activation=NONE)
-    x = model.max_pool(model.conv(CONV, x, 16, (1, 1)), (2, 3), (1, 1))
-    assert "aot_dsp_max_pool" in check(workspace, model, [x])
-
-
-@pytest.mark.parametrize("is_nested", [False, True])
-def test_a_residual_needs_no_further_tensor(workspace, is_nested):
-    model = Network()
-    x = model.image(1, 25, 20, 7)
-    inner = model.conv(CONV, x, 7, (3, 3)) if is_nested else x
-    y = model.add(model.conv(CONV, inner, 7, (3, 3)), x)
-    assert "aot_dsp_convolve_and_add" in check(workspace, model, [y])
-    assert report_of(workspace)["arena_bytes"] < 25 * 20 * 7 * (1.5 + is_nested)
-
-
-def test_sums_and_pools(workspace):
-    model = Network()
-    outputs = []
-    for ratio in (1, 0.5, 0.73, 0.0007, 1e-12, 1.01, 3.3, 40):
-        x = model.image(1, 9, 5, 12)
-        y = model.input(model.shape(x), "int8", ratio / 16, model.pick(-128, 5, 127))
-        outputs += [model.add(x, y), model.add(model.conv(CONV, x, 12, (1, 1)), y)]
-        outputs.append(model.max_pool(x, (model.pick(1, 2, 3), 2), (2, model.pick(1, 2, 3))))
-    assert "aot_dsp_add" in check(workspace, model, [*outputs, model.add(x, x)])
-
-
-@pytest.mark.parametrize("rows", [1, 4])
-def test_sums_on_either_side_of_24_bits(workspace, rows):
-    model = Network()
-    outputs = []
-    for depth in (256, 259, 260, 1100):
-        x = model.input([rows, depth], "int8", 2**-4, -128)
-        for weights in ([127, -127, 127, -127], [-128, -128, 1, -1], [-128, 127, -128, -128]):
-            whole = np.repeat(weights, depth).reshape(4, depth)
-            factors = [1 / (300 * depth)]
-            outputs.append(model.dense(x, 4, weights=whole, factors=factors, biases=[0] * 4))
-    assert "_packed" in check(workspace, model, outputs)
-
-
-@pytest.mark.parametrize("name", [CONV, DEPTHWISE])
-def test_every_shift_at_its_ties(workspace, name):
-    """Each channel's sums lie around a step of the output, on either side of zero."""
-    model = Network()
-    x = model.input([1, 16, 16, 4], "int8", 2**-4, 0)
-    outputs = []
-    for shifts in (np.arange(1, 37), np.arange(-3, 1)):
-        for mantissa, step in ((1, -0.5), (1, 0.5), (1.37, -1.5), (1.999, 0.5)):
-            count = len(shifts)
-            factors = mantissa * 0.5 ** (shifts + 1)
-            biases = np.clip(step / factors, -(2**31) + 2000, 2**31 - 2000)
-            shape = (1, 1, 1, count) if name == DEPTHWISE else (count, 1, 1, 4)
-            weights = model.random.choice([-1, 1], shape)
-            settings = {"weights": weights, "factors": factors, "biases": biases}
-            count //= 4 if name == DEPTHWISE else 1
-            for activation in (NONE, RELU):
-                outputs.append(
-                    model.conv(name, x, count, (1, 1), activation=activation, **settings)
-                )
-    assert "aot_dsp_" in check(workspace, model, outputs)
-
-
-def every_kernel():
-    model = Network(5)
-    x = model.conv(CONV, model.image(1, 13, 11, 3), 8, (3, 3), activation=RELU)
-    x = model.add(model.conv(CONV, x, 8, (1, 1), activation=NONE), x)
-    x = model.add(model.conv(DEPTHWISE, x, 1, (9, 11), activation=RELU_N1_TO_1), x)
-    x = model.max_pool(x, (2, 2), (2, 2))
-    return model, [model.conv(CONV, x, 10, model.shape(x)[1:3], padding=VALID, activation=NONE)]
-
-
-@pytest.mark.parametrize(
-    ("target", "flags"),
-    [
-        ("cortex-m4", "-O0"),
-        ("cortex-m4", "-Os -fno-omit-frame-pointer"),
-        ("cortex-m7", "-O3 -flto"),
-        ("cortex-m33", "-O2 -fno-omit-frame-pointer"),
-    ],
-)
-def test_any_core_and_optimisation(workspace, target, flags):
-    assert "naked" in check(workspace, *every_kernel(), flags, target)
-
-
-@pytest.mark.skipif(not shutil.which("clang"), reason="clang is not installed")
-@pytest.mark.parametrize("flags", ["-O0", "-O3"])
-def test_clang(workspace, flags):
-    clang = "clang --target=arm-none-eabi --sysroot=/usr/lib/arm-none-eabi"
-    assert "naked" in check(workspace, *every_kernel(), flags, OPWRIGHT_VERIFY_CC=clang)
