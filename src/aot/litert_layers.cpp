@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "aot/node_writer.h"
 #include "firmware/quantisation.h"
 #include "ir/evaluate.h"
 #include "ir/node_call.h"
@@ -20,9 +21,9 @@ using ir::ValueId;
 constexpr const char* kFused = "fused_activation_function";
 
 // The nodes that take the place of one.
-class Replacement {
+class Replacement : NodeWriter {
  public:
-  Replacement(ir::Graph& graph, ir::Node old) : graph_(graph), old_(std::move(old)) {}
+  Replacement(ir::Graph& graph, const ir::Node& old) : NodeWriter(graph, old) {}
 
   // Appends them to the graph.
   void write() {
@@ -45,38 +46,6 @@ class Replacement {
   }
 
  private:
-  ir::Type type_of(ValueId id) const { return graph_.values[id].type; }
-
-  ValueId append(ir::Node node, ir::Type type) {
-    node.name = old_.name;
-    node.origin = old_.origin;
-    node.outputs = {graph_.add_value({std::move(type)}, old_.name)};
-    return graph_.nodes.emplace_back(std::move(node)).outputs[0];
-  }
-
-  ValueId builtin(std::string_view key, ir::Ports ports, const ir::Settings& settings = {}) {
-    const ir::Node node = make_node(ops::all_operators().at(key), std::move(ports), settings);
-    return append(node, infer_outputs(node, graph_)[0]);
-  }
-
-  // Its options are just those that are given.
-  ValueId litert(std::string key, const std::vector<ValueId>& inputs, const ir::Settings& options,
-                 ir::Type type) {
-    ir::OpDef op = {.name = std::move(key),
-                    .inputs = {{"inputs", OW_LIST}},
-                    .outputs = {{"outputs", OW_LIST}},
-                    .traits = ir::kPure | ir::kHasStatedTypes};
-    for (const ir::Setting& option : options)
-      op.attributes.push_back({option.name, true, {option.value.view().kind}});
-    return append(make_node(std::make_shared<const ir::OpDef>(std::move(op)), {inputs}, options),
-                  std::move(type));
-  }
-
-  ValueId reshape(ValueId id, const Dims& dims) {
-    if (type_of(id).dims == dims) return id;
-    return builtin("Reshape", {{id}, {graph_.add_value(ir::Array::of_wholes(dims))}});
-  }
-
   ValueId transpose(ValueId id, const Dims& axes) {
     return builtin("Transpose", {{id}}, {{"axes", axes}});
   }
@@ -205,9 +174,6 @@ class Replacement {
     const ValueId y = litert(std::move(key), {x}, options, type_of(x));
     if (!is_last) transpose(y, axes);
   }
-
-  ir::Graph& graph_;
-  ir::Node old_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "aot/litert_control.h"
 #include "aot/litert_layers.h"
 #include "base/error.h"
 #include "ir/evaluate.h"
@@ -56,12 +57,10 @@ void require_fixed_sizes(const ir::Graph& graph) {
   }
 }
 
-}  // namespace
-
-ir::Graph read_onnx(const formats::Bytes& bytes, const std::string& path) {
-  const onnx::Document document(bytes, path, {});
-  ir::Graph graph = translate(document);
+void adapt(ir::Graph& graph) {
   passes::widen_halves(graph);
+  tidy(graph);
+  use_litert_control(graph, adapt);
   tidy(graph);
   require_fixed_sizes(graph);
   passes::simplify(graph);
@@ -71,9 +70,17 @@ ir::Graph read_onnx(const formats::Bytes& bytes, const std::string& path) {
   passes::form_layers(graph, passes::Precision::kFloat32);
   tidy(graph);
   passes::align_constants(graph);
-  passes::separate_results(graph);
   use_litert_layers(graph);
   passes::remove_dead_code(graph);
+}
+
+}  // namespace
+
+ir::Graph read_onnx(const formats::Bytes& bytes, const std::string& path) {
+  const onnx::Document document(bytes, path, {});
+  ir::Graph graph = translate(document);
+  adapt(graph);
+  passes::separate_results(graph);
   for (size_t i = 0; const formats::ModelPort& output : document.outputs())
     graph.values[graph.outputs[i++]].name = output.name;
   return graph;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/elements.h"
 #include "base/tensor.h"
 #include "firmware/kernels/moves.h"
 
@@ -166,7 +167,7 @@ void fill(Operation& operation, const Tensor& value, const Tensor& output) {
 }
 
 void fill_with_zero(Operation& operation, const Tensor& output) {
-  width_of(output);
+  if (kind_of(output.dtype()) == Kind::kNone) refuse_type(output.dtype());
   fill(operation,
        operation.constant("zero", ir::Array::of_number(output.dtype(), output.zero_point())),
        output);

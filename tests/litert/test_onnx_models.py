@@ -20,11 +20,12 @@ def convert(workspace, content, **options):
     return workspace.opwright(*command, **options)
 
 
-def check(workspace, content, inputs):
-    wanted = peer_outputs(content, inputs)
+def check(workspace, content, *samples):
+    wanted = [peer_outputs(content, inputs) for inputs in samples]
     convert(workspace, content)
-    (found,) = call_module(workspace, "module", [inputs.values()], wanted)
-    assert_close(found, wanted, 2e-5)
+    found = call_module(workspace, "module", [inputs.values() for inputs in samples], wanted[0])
+    for ours, theirs in zip(found, wanted, strict=True):
+        assert_close(ours, theirs, 2e-5)
 
 
 def check_lines(workspace, text, inputs, **constants):
@@ -95,8 +96,8 @@ def test_products_and_norms(workspace):
 
 
 def test_functions(workspace):
-    names = """Abs Neg Exp Sin Cos Tan Atan Sinh Cosh Asinh Tanh Erf Floor Ceil Round Sign Reciprocal
-               Relu LeakyRelu Elu Selu Celu Gelu Mish Softplus Softsign HardSigmoid HardSwish"""
+    names = """Abs Neg Exp Sin Cos Tan Atan Sinh Cosh Asinh Tanh Erf Floor Ceil Round Sign Relu
+        Reciprocal LeakyRelu Elu Selu Celu Gelu Mish Softplus Softsign HardSigmoid HardSwish"""
     lines = [f"y{name} = {name} (x)" for name in names.split()]
     names = "Add Sub Mul Div Max Min Mean PRelu Less GreaterOrEqual"
     lines += [f"y{name} = {name} (x, v)" for name in names.split()]
@@ -135,6 +136,42 @@ def test_moves(workspace):
         axes=[3, 2],
         steps=[-2, 3],
     )
+
+
+def test_recurrent_layers(workspace):
+    check_lines(
+        workspace,
+        """y0, y1, y2 = LSTM <hidden_size = 3, direction = "bidirectional"> (x, w4, r4, b4)
+           y3, y4 = GRU <hidden_size = 3, linear_before_reset = 1> (x, w3, r3, , lengths, state)
+           y5 = RNN <hidden_size = 3, direction = "reverse"> (x, w1, r1)""",
+        {"x": normal(6, 2, 4), "lengths": np.int32([6, 4]), "state": normal(1, 2, 3)},
+        w4=normal(2, 12, 4),
+        r4=normal(2, 12, 3),
+        b4=normal(2, 24),
+        w3=normal(1, 9, 4),
+        r3=normal(1, 9, 3),
+        w1=normal(1, 3, 4),
+        r1=normal(1, 3, 3),
+    )
+
+
+def test_branches_and_loops(workspace):
+    model = parsed(
+        """test (float[3] x, int64 turns, bool flag) => (float[3] y) {
+             y = Loop (turns, , x) <body = step (int64 turn, bool on, float[3] a)
+                 => (bool next, float[3] b) {
+               next = Identity (on)
+               b = If (flag) <then_branch = one () => (float[3] c) { c = MatMul (a, w) },
+                              else_branch = other () => (float[3] d) { d = Add (a, x) }>
+             }>
+           }""",
+        w=normal(3, 3),
+    ).SerializeToString()
+    samples = [
+        {"x": normal(3), "turns": np.array(turns), "flag": np.array(flag)}
+        for turns, flag in [(3, True), (0, True), (4, False)]
+    ]
+    check(workspace, model, *samples)
 
 
 def mobile_classifier():
