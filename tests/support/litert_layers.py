@@ -15,7 +15,7 @@ def sizes(model, least, most, count):
 
 
 def coarse(scale):
-    """With 12 bits. The product of two is an exact float, so TFLite Micro's releases agree on it."""
+    """With 12 bits: the product of two is an exact float, on which all releases agree."""
     fraction, exponent = np.frexp(scale)
     return np.ldexp(np.round(fraction * 4096), exponent - 12).astype(np.float32)
 

@@ -28,8 +28,11 @@ inline int32_t ow_round_shift(int32_t value, int32_t bits) {
 }
 
 inline int32_t ow_rescale(int32_t value, int32_t multiplier, int32_t shift) {
-  if (shift > 0) return ow_high_product((int32_t)((uint32_t)value << shift), multiplier);
-  return ow_round_shift(ow_high_product(value, multiplier), -shift);
+  if (shift >= 0) return ow_high_product((int32_t)((uint32_t)value << shift), multiplier);
+  // As ow_round_shift, in fewer steps: the product is never INT32_MIN.
+  const int32_t product = ow_high_product(value, multiplier);
+  const int32_t halves = (product - (product < 0)) >> (-1 - shift);
+  return halves - (halves >> 1);
 }
 
 // A 64-bit sum meets only the multiplier's top 16 bits, and is rounded once. The shift is below 8.

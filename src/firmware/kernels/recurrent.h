@@ -38,7 +38,7 @@ void ow_lstm_step(const ow_lstm_layer* p, const T* input, const int8_t* input_we
   for (int32_t unit = 0; unit < units; ++unit, biases += 8) {
     Sum sums[8];
     int32_t gates[4] = {0, 0, 0, 0};
-    memcpy(sums, biases, sizeof sums);
+    for (int32_t i = 0; i < 8; ++i) sums[i] = biases[i];
     Dots(&p->input, input, input_weights + 4 * unit * p->input.depth, p->input.depth, 4, sums);
     Dots(&p->hidden, hidden, hidden_weights + 4 * unit * units, units, 4, sums + 4);
     for (int32_t i = 0; i < 8; ++i) {
@@ -75,8 +75,7 @@ inline void ow_real_lstm_step(const ow_real_lstm_layer* p, const float* input,
                               const float* biases, float* hidden, float* cells, float* output) {
   const int32_t units = p->hidden.depth;
   for (int32_t unit = 0; unit < units; ++unit, biases += 4) {
-    float gates[4];
-    memcpy(gates, biases, sizeof gates);
+    float gates[4] = {biases[0], biases[1], biases[2], biases[3]};
     ow_dots<float, float, float, 0>(&p->input, input, input_weights + 4 * unit * p->input.depth,
                                     p->input.depth, 4, gates);
     ow_dots<float, float, float, 0>(&p->hidden, hidden, hidden_weights + 4 * unit * units, units, 4,
