@@ -48,6 +48,7 @@ Lstm lstm_of(const Operation& operation) {
   const bool is_time_major = operation.whole("time_major") != 0;
   const int64_t batches = input.dim(is_time_major ? 1 : 0);
   const int64_t units = operation.input(kInputWeights).dim(0);
+  require(operation.input(kInputWeights).count() > 0, "its weights are empty");
   for (size_t gate = 0; gate < kGates; ++gate) {
     require_dims(operation.input(kInputWeights + gate), {units, input.dim(2)});
     require_dims(operation.input(kHiddenWeights + gate), {units, units});

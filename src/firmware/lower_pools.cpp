@@ -34,6 +34,14 @@ Kernel l2_kernel(int32_t dtype, const ow_window& window) {
   return OW_POOL(float, float, ow_pool_add_square, ow_pool_root);
 }
 
+// Without the taps that lie in the padding for every output.
+ow_axis trimmed(ow_axis axis) {
+  const int32_t before = std::min(axis.before, (axis.output - 1) * axis.stride);
+  axis.filter = std::min(axis.filter - (axis.before - before), before + axis.input);
+  axis.before = before;
+  return axis;
+}
+
 // A window as wide as the image reads one run of pixels, which spares the loop over rows.
 ow_window with_rows_joined(ow_window window) {
   const ow_axis y = window.y;
@@ -66,10 +74,12 @@ ow_window pool_window_of(const Operation& operation) {
 }
 
 void lower_pool(Operation& operation) {
-  const ow_window window = pool_window_of(operation);
+  ow_window window = pool_window_of(operation);
   const Tensor& input = operation.input(0);
   const Tensor& output = operation.output();
   if (output.count() == 0) return;
+  window.y = trimmed(window.y);
+  window.x = trimmed(window.x);
 
   const bool is_real = input.dtype() == OW_DTYPE_FLOAT32;
   const ow_result result = result_of(operation.whole("fused_activation_function"), output, 0);

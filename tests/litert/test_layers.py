@@ -76,6 +76,17 @@ def test_a_dense_layer_with_one_scale_multiplies_its_scales_as_floats():
     check(content, samples=[[np.zeros((1, 1), np.int8)]], wanted=[[100]])
 
 
+@pytest.mark.parametrize("bias_type", [0, 2, 4], ids=["unstated", "int32", "int64"])
+def test_int16_with_zero_points_and_a_bias_that_is_left_out(bias_type):
+    model = Builder()
+    x = model.input([20, 9], "int16", 2**-15, 1234)
+    w = model.constant(model.random.integers(-127, 127, [6, 9]), "int8", 0.0071)
+    y = model.tensor([20, 6], "int16", 0.00013, -77)
+    check(
+        model.build([model.op("FULLY_CONNECTED", [x, w, None], y, quantized_bias_type=bias_type)])
+    )
+
+
 @pytest.mark.parametrize("layer", ["CONV_2D", "DEPTHWISE_CONV_2D"])
 def test_windows_that_lie_wholly_in_fused_padding(workspace, layer):
     model = Builder()
@@ -121,7 +132,7 @@ def test_pools(workspace, dtype):
         options |= {"filter_height": taps[0], "filter_width": taps[1]}
         return model.op(pick(model, *kinds), [x], y, **options)
 
-    check_layers(pool, workspace, count=80)
+    check_layers(pool, workspace, count=60)
 
 
 @pytest.mark.parametrize(

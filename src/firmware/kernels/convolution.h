@@ -58,7 +58,7 @@ template <typename T>
 void ow_gather_patch(const ow_convolution* p, const ow_taps* ys, const ow_taps* xs, const T* image,
                      T* patch) {
   const ow_window* w = &p->window;
-  const int32_t step = w->x.dilation * w->input_channels;
+  const int32_t step = (xs->count > 1 ? w->x.dilation : 1) * w->input_channels;
   const int32_t pieces = step == p->group_inputs && xs->count > 0 ? 1 : xs->count;
   const int32_t length = step == p->group_inputs ? xs->count * step : p->group_inputs;
   if (ys->count < w->y.filter || xs->count < w->x.filter) {

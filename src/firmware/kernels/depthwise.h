@@ -17,7 +17,7 @@ template <typename T, typename Weight, typename Sum, int Lanes, int Step>
 void ow_depthwise_sums(const ow_depthwise_layer* p, int32_t rows, int32_t columns, const T* input,
                        const Weight* weights, Sum* sums) {
   const ow_window* w = &p->window;
-  const int32_t step = w->x.dilation * w->input_channels;
+  const int32_t step = (columns > 1 ? w->x.dilation : 1) * w->input_channels;
   const int32_t channels = w->output_channels;
   const T zero_point = (T)p->input_zero_point;
   Sum s0 = 0, s1 = 0, s2 = 0, s3 = 0;
@@ -63,8 +63,10 @@ void ow_depthwise(const ow_depthwise_layer* p, const T* input, const Weight* wei
             *output++ = (T)Finish(&p->result, sum, scales, channel);
           }
           copies += Lanes;
-          if (Step || copies == p->multiplier) {
-            from += Step ? Lanes : 1;
+          if (Step) {
+            from += Lanes;
+          } else if (copies == p->multiplier) {
+            ++from;
             copies = 0;
           }
         }
