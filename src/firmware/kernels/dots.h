@@ -98,14 +98,14 @@ inline int32_t ow_finish_wide(const ow_result* p, uint64_t sum, const int32_t* s
          p->zero_point;
 }
 
-inline float ow_bounded(const ow_result* p, float value) {
+inline float ow_clamp_result(const ow_result* p, float value) {
   return value < p->real_least ? p->real_least : value > p->real_most ? p->real_most : value;
 }
 
 inline float ow_finish_real(const ow_result* p, float sum, const int32_t* scales, int32_t channel) {
   (void)scales;
   (void)channel;
-  return ow_bounded(p, sum);
+  return ow_clamp_result(p, sum);
 }
 
 }  // namespace opwright::firmware

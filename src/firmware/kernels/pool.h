@@ -34,7 +34,7 @@ inline int32_t ow_pool_most(const ow_result* p, int32_t most, int32_t count) {
 }
 
 inline float ow_pool_real_mean(const ow_result* p, float sum, int32_t count) {
-  return ow_bounded(p, sum / (float)count);
+  return ow_clamp_result(p, sum / (float)count);
 }
 
 inline float ow_pool_real_most(const ow_result* p, float most, int32_t count) {
@@ -43,7 +43,7 @@ inline float ow_pool_real_most(const ow_result* p, float most, int32_t count) {
 }
 
 inline float ow_pool_root(const ow_result* p, float sum, int32_t count) {
-  return ow_bounded(p, sqrtf(sum / (float)count));
+  return ow_clamp_result(p, sqrtf(sum / (float)count));
 }
 
 // Folds 1 or 4 channels at a time, each from `start`. No window lies wholly in the padding.

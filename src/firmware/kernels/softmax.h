@@ -36,7 +36,7 @@ inline ow_scale ow_exp_sum(const ow_exp_row* p, const int8_t* input, int32_t mos
 template <typename Output>
 void ow_softmax_8(const ow_exp_row* p, const int8_t* input, const int32_t* table, Output* output) {
   const int32_t bits = 8 * (int32_t)sizeof(Output), half = (int32_t)1 << (bits - 1);
-  const int32_t most = (int32_t)ow_greatest<int8_t>(input, p->length);
+  const int8_t most = ow_greatest<int8_t>(input, p->length);
   const ow_scale sum = ow_exp_sum(p, input, most, table);
   const ow_scale inverse = ow_reciprocal(sum.multiplier, 12);
   const int32_t shift = 31 - bits - inverse.shift + sum.shift;
@@ -115,7 +115,7 @@ struct ow_log_row {
 inline void ow_log_softmax_8(const ow_log_row* p, const int8_t* input, const int32_t* table,
                              int8_t* output) {
   const int32_t log_2 = 46516320;
-  const int32_t most = (int32_t)ow_greatest<int8_t>(input, p->row.length);
+  const int8_t most = ow_greatest<int8_t>(input, p->row.length);
   const ow_scale sum = ow_exp_sum(&p->row, input, most, table);
   const int32_t log_sum = ow_fixed_log(sum.multiplier) + sum.shift * log_2;
   const int32_t limit = ow_rescale((int32_t)((uint32_t)log_sum + 0x80000000u),
