@@ -56,7 +56,8 @@ std::optional<long> cpu_quota(const std::string& root) {
     // A container mounts its own group, which the process may know by the host's name for it.
     if (top == "/") top.clear();
     std::string group = own_group(root, is_unified).value_or("");
-    group = (group + '/').starts_with(top + '/') ? group.substr(top.size()) : "";
+    const bool is_below = (group + '/').starts_with(top + '/');
+    group.erase(0, is_below ? top.size() : group.size());
     // A limit holds for all the groups below it.
     for (folder.insert(0, root);; group.resize(group.rfind('/'))) {
       const std::optional<long> quota = quota_in(folder + group, is_unified);
