@@ -30,12 +30,6 @@ bool lower_max_pool(Operation& operation) {
   return true;
 }
 
-void prefer(firmware::Lowering& portable, bool (*lower)(Operation&)) {
-  portable = [lower, otherwise = portable](Operation& operation) {
-    if (!lower(operation)) otherwise(operation);
-  };
-}
-
 }  // namespace
 
 void add_dsp_lowerings(firmware::Lowerings& lowerings, const Tuning&) {

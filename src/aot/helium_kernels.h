@@ -1,5 +1,5 @@
 // The Helium kernels, each written for the shapes at hand. The functions that define one return
-// its name. No kernel touches a byte outside its operands.
+// its name. No kernel touches a byte outside its operands and its scratch.
 #pragma once
 
 #include "aot/helium_requantise.h"
@@ -49,7 +49,7 @@ std::string define_gather(firmware::Operation& operation, const Gather& gather);
 // (const ow_length* elements, first, second, output). The output may be an input, or start before.
 std::string define_add(firmware::Operation& operation, const firmware::SumScales& sum);
 
-// These return false, having done nothing, for what they leave to the portable lowering.
+// For `prefer`.
 bool lower_layer(firmware::Operation& operation);
 bool lower_add(firmware::Operation& operation);
 bool lower_pool(firmware::Operation& operation);

@@ -4,19 +4,11 @@
 namespace opwright::aot {
 
 void add_helium_lowerings(firmware::Lowerings& lowerings, const Tuning&) {
-  constexpr std::pair<const char*, bool (*)(firmware::Operation&)> kLowerings[] = {
-      {"ADD", helium::lower_add},
-      {"AVERAGE_POOL_2D", helium::lower_pool},
-      {"CONV_2D", helium::lower_layer},
-      {"DEPTHWISE_CONV_2D", helium::lower_layer},
-      {"FULLY_CONNECTED", helium::lower_layer},
-      {"MAX_POOL_2D", helium::lower_pool},
-  };
-  for (const auto& [key, lower] : kLowerings) {
-    lowerings[key] = [lower = lower, portable = lowerings.at(key)](firmware::Operation& operation) {
-      if (!lower(operation)) portable(operation);
-    };
-  }
+  for (const char* key : {"CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"})
+    prefer(lowerings[key], helium::lower_layer);
+  for (const char* key : {"AVERAGE_POOL_2D", "MAX_POOL_2D"})
+    prefer(lowerings[key], helium::lower_pool);
+  prefer(lowerings["ADD"], helium::lower_add);
 }
 
 }  // namespace opwright::aot

@@ -14,14 +14,17 @@ constexpr std::string_view kInputs[2] = {"r1", "r11"};
 constexpr std::string_view kOutput = "r3";
 constexpr std::string_view kStream = "r5";
 constexpr std::string_view kDepthLeft = "r7";  // outside its loop, the zero point
-constexpr std::string_view kFiltersLeft = "r9";
+constexpr std::string_view kBlocksLeft = "r9";
 // q0 to q3 hold inputs. q4 and q5 hold weights, and then results.
 constexpr int kFirstResult = 4;
 constexpr int kSpare = 6;
 constexpr int32_t kMostHeldChunks = 2;
-// Of a chunk's code in a loop. The odd pixel behind the pairs is not worth as many.
+// Of a chunk's code in a loop. What is left over behind whole blocks is not worth as many.
 constexpr int64_t kMostCopies = 8;
 constexpr int64_t kMostOddCopies = 2;
+
+// The bytes from a block's weights to the next word.
+int32_t gap_behind(int32_t filters, int32_t depth) { return -(filters * (depth % 4)) & 3; }
 
 class ProductWriter {
  public:
@@ -30,8 +33,7 @@ class ProductWriter {
         requantiser_(requantiser),
         chunks_((run.depth + kVectorBytes - 1) / kVectorBytes),
         last_bytes_(run.depth - (chunks_ - 1) * kVectorBytes),
-        holds_inputs_(chunks_ <= kMostHeldChunks),
-        has_odd_filters_(run.channels % kBlockFilters != 0) {}
+        holds_inputs_(chunks_ <= kMostHeldChunks) {}
 
   Code write() {
     code_("ldr r0, [r0]");
@@ -39,7 +41,7 @@ class ProductWriter {
     code_("vpush {{d8-d15}}");
     code_.note("The stack holds the pixels that are left, and the stream's start.");
     code_("push {{r0, r2}}");
-    if (!has_odd_filters_) select_last_bytes();
+    select_last_bytes();
     requantiser_.set_zero_point(code_, kDepthLeft);
     if (run_.has_pairs) write_pairs();
     if (run_.has_single) {
@@ -82,28 +84,27 @@ class ProductWriter {
   }
 
   void write_pixels(int pixels) {
-    const int start = code_.fresh_label();
+    const int32_t blocks = run_.channels / kBlockFilters;
+    const int32_t rest = run_.channels % kBlockFilters;
+    const int64_t copies = pixels == 1 && run_.has_pairs ? kMostOddCopies : kMostCopies;
     code_("ldr {}, [sp, #4]", kStream);
-    code_.set(kFiltersLeft, run_.channels);
-    if (holds_inputs_) {
-      if (has_odd_filters_) select_last_bytes();
-      for (int chunk = 0; chunk < chunks_; ++chunk) {
-        for (int pixel = 0; pixel < pixels; ++pixel)
-          load_input(pixel, 2 * chunk + pixel, chunk == chunks_ - 1);
-      }
+    for (int chunk = 0; chunk < chunks_ && holds_inputs_; ++chunk) {
+      for (int pixel = 0; pixel < pixels; ++pixel)
+        load_input(pixel, 2 * chunk + pixel, chunk == chunks_ - 1);
     }
-    code_("{}:", start);
-    if (!holds_inputs_ && has_odd_filters_) select_last_bytes();
-    code_.note("Start four filters at their biases.");
+    code_.repeat(blocks, 1, kBlocksLeft, [&] { write_block(pixels, kBlockFilters, copies); });
+    if (rest > 0) write_block(pixels, rest, blocks > 0 ? kMostOddCopies : copies);
+  }
+
+  void write_block(int pixels, int filters, int64_t copies) {
+    code_.note("Start a block at its biases.");
     if (pixels == 2) code_("ldm {}, {{r8, r10, r12, lr}}", kStream);
     code_("ldm {}!, {{r0, r2, r4, r6}}", kStream);
-    const int64_t copies = pixels == 1 && run_.has_pairs ? kMostOddCopies : kMostCopies;
-    code_.repeat(chunks_ - 1, copies, kDepthLeft, [&] { multiply(pixels, false); });
+    code_.repeat(chunks_ - 1, copies, kDepthLeft, [&] { multiply(pixels, filters, false); });
     if (chunks_ - 1 > copies) requantiser_.set_zero_point(code_, kDepthLeft);
-    multiply(pixels, true);
-    store(pixels);
-    code_("subs {0}, {0}, #{1}", kFiltersLeft, kBlockFilters);
-    code_("bgt {}b", start);
+    multiply(pixels, filters, true);
+    code_.add(kStream, kStream, gap_behind(filters, run_.depth));
+    store(pixels, filters);
   }
 
   void select_last_bytes() {
@@ -119,9 +120,9 @@ class ProductWriter {
   }
 
   // What a short last chunk reads behind its weights lies in the stream, and meets zeros.
-  void multiply(int pixels, bool is_last) {
+  void multiply(int pixels, int filters, bool is_last) {
     const int inputs = holds_inputs_ && is_last ? 2 * (chunks_ - 1) : 0;
-    for (int filter = 0; filter < kBlockFilters; ++filter) {
+    for (int filter = 0; filter < filters; ++filter) {
       const int weights = kFirstResult + filter % 2;
       code_.access({"vldrb", "u8"}, weights, kStream, is_last ? last_bytes_ : kVectorBytes);
       for (int pixel = 0; pixel < pixels; ++pixel) {
@@ -131,7 +132,7 @@ class ProductWriter {
     }
   }
 
-  void store(int pixels) {
+  void store(int pixels, int filters) {
     for (int pixel = 0; pixel < pixels; ++pixel) {
       for (const int lane : {0, 1}) {
         code_("vmov q{0}[{1}], q{0}[{2}], {3}, {4}", kFirstResult + pixel, lane + 2, lane,
@@ -144,8 +145,11 @@ class ProductWriter {
       requantiser_.rescale(code_, {kFirstResult}, kStream, kSpare);
     }
     requantiser_.narrow(code_, kFirstResult, kFirstResult + pixels - 1, kDepthLeft, kSpare);
-    if (has_odd_filters_) code_("vctp.32 {}", kFiltersLeft);
-    const Access store = {"vstrb", "32", has_odd_filters_};
+    const Access store = {"vstrb", "32", filters < kBlockFilters};
+    if (store.is_predicated) {
+      code_.set("r0", filters);
+      code_("vctp.32 r0");
+    }
     if (pixels == 2) {
       code_("vrev32.16 q{}, q{}", kFirstResult + 1, kFirstResult);
       code_.access(store, kFirstResult, kOutput, run_.output_step);
@@ -153,6 +157,7 @@ class ProductWriter {
     } else {
       code_.access(store, kFirstResult, kOutput, kBlockFilters);
     }
+    if (store.is_predicated) select_last_bytes();
   }
 
   const Run& run_;
@@ -160,7 +165,6 @@ class ProductWriter {
   int32_t chunks_;  // of a vector each
   int32_t last_bytes_;
   bool holds_inputs_;
-  bool has_odd_filters_;
   Code code_;
 };
 
@@ -181,12 +185,14 @@ void add_product_stream(Stream& stream, const Run& run, const Filters& filters, 
       channels[i] = block + i < run.channels ? first + block + i : -1;
     for (const int32_t channel : channels)
       stream.add_word(channel < 0 ? 0 : filters.biases[channel]);
+    const int32_t count = std::min(run.channels - block, kBlockFilters);
     for (int32_t chunk = 0; chunk < run.depth; chunk += kVectorBytes) {
-      for (const int32_t channel : channels) {
+      for (const int32_t channel : std::span(channels).first(count)) {
         for (int32_t i = chunk; i < std::min(chunk + kVectorBytes, run.depth); ++i)
-          stream.add_byte(channel < 0 ? 0 : filters.weight(channel, i));
+          stream.add_byte(filters.weight(channel, i));
       }
     }
+    for (int32_t i = 0; i < gap_behind(count, run.depth); ++i) stream.add_byte(0);
     filters.requantiser.add_scales(stream, channels);
   }
 }

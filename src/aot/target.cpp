@@ -10,9 +10,12 @@ std::span<const Target> targets() {
   static constexpr Target kTargets[] = {
       {"host", kPortable},
       {"portable", kPortable},
-      {"cortex-m4", kDsp, "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16", "mps2-an386"},
-      {"cortex-m7", kDsp, "-mcpu=cortex-m7 -mthumb -mfloat-abi=hard -mfpu=fpv5-sp-d16", "mps2-an500"},
-      {"cortex-m33", kDsp, "-mcpu=cortex-m33 -mthumb -mfloat-abi=hard -mfpu=fpv5-sp-d16", "mps2-an505"},
+      {"cortex-m4", kDsp, "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16",
+       "mps2-an386"},
+      {"cortex-m7", kDsp, "-mcpu=cortex-m7 -mthumb -mfloat-abi=hard -mfpu=fpv5-sp-d16",
+       "mps2-an500"},
+      {"cortex-m33", kDsp, "-mcpu=cortex-m33 -mthumb -mfloat-abi=hard -mfpu=fpv5-sp-d16",
+       "mps2-an505"},
       {"cortex-m55", kHelium, kM55, "mps3-an547"},
       {"apollo510_evb", kHelium, kM55, "mps3-an547"}};
   return kTargets;
@@ -25,6 +28,12 @@ const Target& target_named(std::string_view name) {
     names += fmt::format("{}{}", names.empty() ? "" : ", ", target.name);
   }
   fail(OW_INVALID_ARGUMENT, "there is no target '{}'. There are: {}", name, names);
+}
+
+void prefer(firmware::Lowering& portable, bool (*lower)(firmware::Operation&)) {
+  portable = [lower, otherwise = portable](firmware::Operation& operation) {
+    if (!lower(operation)) otherwise(operation);
+  };
 }
 
 firmware::Lowerings lowerings_for(const Target& target, const Tuning& tuning) {

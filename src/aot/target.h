@@ -27,6 +27,9 @@ struct Tuning {
 
 firmware::Lowerings lowerings_for(const Target& target, const Tuning& tuning);
 
+// `lower` returns false, having done nothing, for what it leaves to the portable lowering.
+void prefer(firmware::Lowering& portable, bool (*lower)(firmware::Operation&));
+
 // Each wraps the portable lowerings, and leaves to them what it does not do better.
 void add_dsp_lowerings(firmware::Lowerings& lowerings, const Tuning& tuning);
 void add_helium_lowerings(firmware::Lowerings& lowerings, const Tuning& tuning);

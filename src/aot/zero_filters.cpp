@@ -158,7 +158,7 @@ ir::ValueId select(ir::Graph& graph, ir::ValueId id, bool is_last_axis, const ir
   const int64_t axis = is_last_axis ? std::ssize(old.type.dims) - 1 : 0;
   const int64_t length = std::exchange(array.type.dims[axis], std::ssize(kept));
   if (const auto& all = old.type.quantisation;
-      all && all->axis == axis && std::ssize(all->scales) == length) {
+      old.data && all && all->axis == axis && std::ssize(all->scales) == length) {
     ir::Quantisation some = {{}, {}, all->axis};
     for (const int64_t index : kept) {
       some.scales.push_back(all->scales[index]);

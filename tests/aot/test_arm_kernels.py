@@ -149,6 +149,12 @@ def test_helium_cuts_wide_layers_into_tiles_and_slices(workspace):
     assert "aot_product_4101x2_" in check(workspace, HELIUM, model, outputs)
 
 
+def test_helium_stores_no_weights_for_filters_that_are_not_there(workspace):
+    model = Network()
+    check(workspace, HELIUM, model, [model.dense(model.image(1, 3001), 5)])
+    assert report_of(workspace)["constant_bytes"] < 5.1 * 3001
+
+
 def test_helium_pools(workspace):
     model = Network()
     outputs = []
