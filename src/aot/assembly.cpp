@@ -23,7 +23,8 @@ std::string Assembly::function(std::string_view comment, std::string_view name,
       continue;
     }
     length += line.text.size() + 1;
-    if (length > kLongestString) {
+    // A statement cannot end in a note's line.
+    if (length > kLongestString && text.ends_with('"')) {
       text += ");\n  __asm__(";
       length = line.text.size() + 1;
     }
