@@ -51,7 +51,10 @@ def on_terminal(workspace, arguments, status=0):
         ("run main.cpp", ["building main [0/1]"]),
         ("bench net.onnx --runs 3", ["timing [0/3]"]),
         ("convert net.onnx --target host -o out --force --verify", ["compiling the module [0/"]),
-        ("test added --cases 1", ["compiling host code [0/", "compiling kernels [0/", "[1/"]),
+        (
+            "test added --sizes rows=1,columns=8 --cores 2 --types float32",
+            ["compiling host code [0/", "compiling kernels [0/", "[1/"],
+        ),
     ],
 )
 def test_progress_shows_on_a_terminal_and_not_in_a_pipe(workspace, command, activities):
