@@ -85,6 +85,26 @@ void take(Operation& operation) {
       .into(operation, operation.output());
 }
 
+// As numpy.take_along_axis.
+void take_along(Operation& operation) {
+  const Tensor& source = operation.input(0);
+  const Tensor& indices = operation.input(1);
+  const Tensor& output = operation.output();
+  if (output.count() == 0) return;
+  const size_t axis = axis_of(source, operation.whole("axis"));
+  const auto width = static_cast<int32_t>(width_of(source));
+  const ow_picking picking = {static_cast<int32_t>(span_of(indices, axis)),
+                              static_cast<int32_t>(source.dims()[axis]),
+                              static_cast<int32_t>(span_of(source, axis + 1)), width};
+  with_type<int32_t, int64_t>(indices.dtype(), [&]<typename Index> {
+    operation.call(OW_KERNEL((ow_pick<Index>), Index), picking,
+                   {in(source, 0, {span_of(source, axis) * width}),
+                    in(indices, 0, {picking.count * width_of(indices)}),
+                    out(output, 0, {int64_t{picking.count} * width})},
+                   {span_of(source, 0, axis)});
+  });
+}
+
 void gather_slices(Operation& operation, size_t shared, bool counts_from_end) {
   Gathering{.source = operation.input(0),
             .indices = operation.input(1),
@@ -112,6 +132,7 @@ void look_up_embeddings(Operation& operation) {
 void add_gather_lowerings(Lowerings& all) {
   all["GATHER"] = gather;
   all["Gather"] = take;
+  all["GatherElements"] = take_along;
   all["GATHER_ND"] = [](Operation& operation) { gather_slices(operation, 0, false); };
   all["GatherSlices"] = [](Operation& operation) {
     gather_slices(operation, operation.whole("shared_axes"), true);

@@ -126,9 +126,11 @@ def test_moves(workspace):
            y9 = DepthToSpace <blocksize = 2, mode = "CRD"> (x)
            y10 = Flatten (x)
            y11 = Shape (x)
-           y12 = Identity (x)""",
+           y12 = Identity (x)
+           y13 = GatherElements <axis = 1> (x, places)""",
         {"x": normal(2, 4, 5, 6), "indices": np.array([[1, -1], [-2, 3]])},
         pads=[0, 0, 1, 3, 0, 1, 2, 0],
+        places=np.arange(180).reshape(2, 3, 5, 6) % 7 - 4,
         cuts=[0, 0, -1, 2, 0, 0, 1, -3],
         scales=np.float32([1, 1, 2, 1.5]),
         starts=[-1, 1],

@@ -53,6 +53,24 @@ int32_t ow_gather(const ow_gathering* p, const uint8_t* from, const Index* indic
   return 0;
 }
 
+// Each of `count` elements comes from its own column, and from the row that its index names.
+struct ow_picking {
+  int32_t count;
+  int32_t rows;
+  int32_t columns;
+  int32_t bytes;
+};
+
+template <typename Index>
+int32_t ow_pick(const ow_picking* p, const uint8_t* from, const Index* indices, uint8_t* to) {
+  for (int32_t i = 0; i < p->count; ++i, to += p->bytes) {
+    if (indices[i] < -p->rows || indices[i] >= p->rows) return 1;
+    const ptrdiff_t row = (ptrdiff_t)indices[i] + (indices[i] < 0 ? p->rows : 0);
+    memcpy(to, from + (row * p->columns + i % p->columns) * p->bytes, (size_t)p->bytes);
+  }
+  return 0;
+}
+
 // A part of a tensor whose place is known only at run time. It has `rows` runs of `bytes`.
 struct ow_part {
   int32_t rows;
