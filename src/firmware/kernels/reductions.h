@@ -18,7 +18,7 @@ struct ow_reduction {
 template <typename T, typename Result, auto Function>
 Result ow_fold(const ow_reduction* p, const T* input) {
   const ptrdiff_t step = p->steps[2];
-  Result result = *input;
+  Result result = *input;  // NOLINT(bugprone-signed-char-misuse)
   int32_t k = 1;
   for (ptrdiff_t i = 0; i < p->sizes[0]; ++i) {
     for (ptrdiff_t j = 0; j < p->sizes[1]; ++j, k = 0) {

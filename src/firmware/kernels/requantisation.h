@@ -72,7 +72,8 @@ void ow_dequantise(const ow_dequantisation* parameters, const T* input, float* o
 
 template <typename From, typename To>
 void ow_cast(const ow_length* length, const From* input, To* output) {
-  for (int32_t i = 0, count = length->count; i < count; ++i) output[i] = (To)input[i];
+  for (int32_t i = 0, count = length->count; i < count; ++i)
+    output[i] = (To)input[i];  // NOLINT(bugprone-signed-char-misuse)
 }
 
 template <typename From>
