@@ -4,12 +4,12 @@ from ctypes import CDLL, CFUNCTYPE, byref, c_int, c_size_t, c_void_p
 library = CDLL("libascendcl.so")
 
 
-@CFUNCTYPE(c_int)
 def _does_ctrl_c_raise() -> bool:
     return signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
-library.ow_stop_on_interrupt(_does_ctrl_c_raise)
+_CTRL_C_QUERY = CFUNCTYPE(c_int)(_does_ctrl_c_raise)
+library.ow_stop_on_interrupt(_CTRL_C_QUERY)
 
 
 def set_device(device: int) -> int:
