@@ -50,11 +50,24 @@ class Tensors {
 
   ir::ValueId read(int32_t index) const {
     if (index == -1) return absent_;
-    const bool is_written = item(is_written_, index, "tensor") != 0;
-    const ir::Value& value = graph_.values[index];
-    if (!is_written && !value.data && ir::count_of(value.type.dims) > 0)
-      fail(OW_INVALID_ARGUMENT, "the tensor {} is read before it is written", value.name);
+    if (is_unwritten(index))
+      fail(OW_INVALID_ARGUMENT, "the tensor {} is read before it is written",
+           graph_.values[index].name);
     return index;
+  }
+
+  // Compilers for accelerators pass a custom operator its working memory as an input that nothing
+  // writes. That becomes a variable.
+  ir::ValueId read_or_reserve(int32_t index) {
+    if (index != -1 && is_unwritten(index) &&
+        graph_.values[index].type.dtype != OW_DTYPE_UNDEFINED) {
+      const auto id = static_cast<ir::ValueId>(index);
+      is_written_[id] = true;
+      graph_.variables.insert(
+          std::ranges::upper_bound(graph_.variables, id, {}, &ir::Variable::current),
+          {id, id, {graph_.values[id].type}});
+    }
+    return read(index);
   }
 
   ir::ValueId write(int32_t index) {
@@ -77,6 +90,11 @@ class Tensors {
   }
 
  private:
+  bool is_unwritten(int32_t index) const {
+    return item(is_written_, index, "tensor") == 0 && !graph_.values[index].data &&
+           ir::count_of(graph_.values[index].type.dims) > 0;
+  }
+
   ir::Graph& graph_;
   std::vector<uint8_t> is_written_;
   ir::ValueId absent_;
@@ -147,7 +165,8 @@ class Reader {
 
     ir::Node node;
     for (const int32_t input : table.numbers<int32_t>(kInputs)) {
-      node.inputs.push_back(tensors.read(input));
+      node.inputs.push_back(builtin == kCustomCode ? tensors.read_or_reserve(input)
+                                                   : tensors.read(input));
       if (tensors.is_variable(node.inputs.back())) op.traits = ir::kHasEffects;
     }
     node.input_counts = {static_cast<uint32_t>(node.inputs.size())};

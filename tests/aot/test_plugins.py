@@ -332,3 +332,14 @@ int32_t {self.symbol}_run(aot_model_context_t *ctx) {{ (void)ctx; return 77; }}
     with pytest.raises(ow.Error, match="77") as raised:
         convert(cls=Failing, verify=True)
     assert raised.value.exit_code == 1
+
+
+def test_an_input_that_nothing_writes_is_working_memory(convert, workspace):
+    model = Builder()
+    operands = [model.input([4], "int8", 0.5), model.tensor([4], "int8")]
+    content = model.build([model.op("my-op", operands, model.tensor([4], "int8", 0.5))])
+    with pytest.raises(ow.UnsupportedError, match="the custom operator 'my-op'"):
+        ow.load(content)
+    samples = random_samples(content)
+    save_golden(workspace.path / "same.npz", samples, samples)
+    assert "Verified" in convert(content, verify=workspace.path / "same.npz")
