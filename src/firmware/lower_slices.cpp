@@ -32,7 +32,8 @@ void join(Operation& operation, bool are_stacked) {
       operation.whole("fused_activation_function") != kNoActivation)
     fail(OW_UNSUPPORTED, "it is not supported with a fused activation");
   const auto put = [&](const Tensor& part, const Region& place) {
-    if (!are_stacked && part.is_quantised() && output.is_quantised() &&
+    // TFLite Micro copies wider numbers as they are stored, whatever their scales.
+    if (!are_stacked && width_of(output) == 1 && part.is_quantised() && output.is_quantised() &&
         (part.scale() != output.scale() || part.zero_point() != output.zero_point()))
       fail(OW_UNSUPPORTED, "the tensors {} and {} differ in scale or zero point", part.name,
            output.name);

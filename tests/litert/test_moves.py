@@ -253,3 +253,10 @@ def test_wrong_operands_are_named(name, constants, shape, message):
     cases.add(name, inputs, shape, ["float32"])
     with pytest.raises(ow.Error, match=message):
         ow.load(cases.build(cases.results))
+
+
+def test_int16_parts_are_joined_whatever_their_scales():
+    cases = Cases()
+    inputs = [cases.input([2, 3], "int16", scale) for scale in (0.001, 0.00101)]
+    cases.add("CONCATENATION", inputs, [2, 6], ["int16", 0.00101], axis=1)
+    cases.check()
