@@ -6,8 +6,8 @@
 #include <cstring>
 #include <limits>
 
-#include "firmware/tensor.h"
 #include "base/error.h"
+#include "firmware/tensor.h"
 
 namespace opwright::aot {
 namespace {
@@ -54,6 +54,24 @@ std::string literal_of(T value) {
   }
 }
 
+template <typename ItemAt>
+std::string wrapped(size_t count, std::string_view indent, ItemAt item_at) {
+  constexpr size_t kWidth = 99;
+  std::string text(indent);
+  size_t line_start = 0;
+  for (size_t index = 0; index < count; ++index) {
+    const std::string item = item_at(index);
+    if (index > 0) {
+      const bool fits = text.size() - line_start + item.size() + 2 <= kWidth;
+      text += fits ? ", " : ",\n";
+      if (!fits) line_start = text.size();
+      if (!fits) text += indent;
+    }
+    text += item;
+  }
+  return text;
+}
+
 }  // namespace
 
 std::vector<Token> tokens_of(std::string_view text) {
@@ -88,8 +106,9 @@ std::string string_literal(std::string_view text) {
   std::string literal = "\"";
   for (const unsigned char each : text.substr(0, kMostCharacters)) {
     // Nor must with_prefix find a name of ours in it.
-    const bool ends_prefix = each == '_' && (literal.ends_with("ow") || literal.ends_with("OW")) &&
-                             (!is_letter(literal.end()[-3]) || std::isdigit(literal.end()[-3]) != 0);
+    const bool ends_prefix =
+        each == '_' && (literal.ends_with("ow") || literal.ends_with("OW")) &&
+        (!is_letter(literal.end()[-3]) || std::isdigit(literal.end()[-3]) != 0);
     const bool is_plain =
         each >= ' ' && each <= '~' && std::strchr("\"\\?*", each) == nullptr && !ends_prefix;
     literal += is_plain ? std::string(1, static_cast<char>(each)) : fmt::format("\\{:03o}", each);
@@ -146,19 +165,13 @@ std::string scalar_literal(std::string_view c_type, const void* value) {
 }
 
 std::string wrapped_list(std::span<const std::string> items, std::string_view indent) {
-  constexpr size_t kWidth = 99;
-  std::string text(indent);
-  size_t line_start = 0;
-  for (const std::string& item : items) {
-    if (&item != items.data()) {
-      const bool fits = text.size() - line_start + item.size() + 2 <= kWidth;
-      text += fits ? ", " : ",\n";
-      if (!fits) line_start = text.size();
-      if (!fits) text += indent;
-    }
-    text += item;
-  }
-  return text;
+  return wrapped(items.size(), indent, [&](size_t index) { return items[index]; });
+}
+
+std::string wrapped_values(std::string_view c_type, std::string_view bytes) {
+  const size_t width = bytes_of_scalar(c_type);
+  return wrapped(bytes.size() / width, "    ",
+                 [&](size_t index) { return scalar_literal(c_type, &bytes[index * width]); });
 }
 
 }  // namespace opwright::aot

@@ -31,5 +31,7 @@ std::string scalar_literal(std::string_view c_type, const void* value);
 
 // Separated by commas, on lines that start with the indent.
 std::string wrapped_list(std::span<const std::string> items, std::string_view indent);
+// The elements of an array of that type, for its initialiser.
+std::string wrapped_values(std::string_view c_type, std::string_view bytes);
 
 }  // namespace opwright::aot

@@ -186,13 +186,11 @@ void add_constants(const Program& program, const Layout& layout, Files& files) {
   for (const BufferId id : used_constants(program)) {
     const firmware::Buffer& buffer = program.buffers[id];
     const std::string_view type = storage_type(buffer.array.type.dtype);
-    std::vector<std::string> values;
-    for (size_t offset = 0, step = bytes_of_scalar(type); offset < buffer.bytes(); offset += step)
-      values.push_back(
-          scalar_literal(type, static_cast<const char*>(buffer.array.data.get()) + offset));
-    if (values.empty()) values.emplace_back("0");
+    const std::string_view bytes(static_cast<const char*>(buffer.array.data.get()), buffer.bytes());
+    // C has no empty arrays.
     const std::string array =
-        fmt::format("const {} {}[{}]", type, constant_name(id), values.size());
+        fmt::format("const {} {}[{}]", type, constant_name(id),
+                    std::max<size_t>(bytes.size() / bytes_of_scalar(type), 1));
     const auto section = layout.sections.find(id);
     declarations += fmt::format("extern {};  // {}\n", array, string_literal(buffer.name));
     definitions += fmt::format("\n// {}, {}\n{} OW_ALIGNED{} = {{\n{}}};\n",
@@ -200,7 +198,7 @@ void add_constants(const Program& program, const Layout& layout, Files& files) {
                                section == layout.sections.end()
                                    ? ""
                                    : " OW_SECTION(" + string_literal(section->second) + ")",
-                               wrapped_list(values, "    "));
+                               bytes.empty() ? "    0" : wrapped_values(type, bytes));
   }
   files["src/ow_constants.h"] = filled("model_constants.h.in", {{"CONSTANTS", declarations}});
   files["src/ow_constants.c"] =

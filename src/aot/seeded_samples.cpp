@@ -81,16 +81,24 @@ void add_results(firmware::Interpreter& interpreter, std::span<const ir::Array> 
     samples.outputs[i] = samples.outputs[i].value_or("").append(bytes_of(outputs[i]));
 }
 
-// Every conversion waits for these runs, so a large model gets one.
-size_t count_for(const Program& program) {
-  constexpr uint64_t kManyMultiplies = 100'000'000;
-  uint64_t multiplies = 0;
-  for (const firmware::Step& step : program.steps) multiplies += step.multiplies;
-  return multiplies > kManyMultiplies ? 1 : 3;
+// Every conversion waits for these runs, so a large model gets one, and a vast one none.
+constexpr double kMuchWork = 1e8;
+constexpr double kMostWork = 2e10;
+
+double work_of(const Program& program) {
+  constexpr double kMultipliesForByte = 8;
+  double work = 0;
+  for (const firmware::Step& step : program.steps) {
+    work += static_cast<double>(step.multiplies);
+    for (const firmware::BufferId id : step.writes)
+      work += kMultipliesForByte * static_cast<double>(program.buffers[id].bytes());
+  }
+  return work;
 }
 
 Samples generate(const Program& program, Range wide, firmware::Interpreter* interpreter) {
-  Samples samples = {.count = count_for(program), .carries_state = has_state(program)};
+  Samples samples = {.count = work_of(program) > kMuchWork ? 1U : 3U,
+                     .carries_state = has_state(program)};
   samples.inputs.resize(program.inputs.size());
   samples.outputs.resize(program.outputs.size());
   std::mt19937 random;  // the standard fixes its sequence
@@ -112,8 +120,9 @@ bool has_state(const Program& program) {
 }
 
 Samples seeded_samples(const ir::Graph& graph, const Program& program) {
-  if (std::ranges::any_of(program.steps,
-                          [](const auto& step) { return step.external.has_value(); }))
+  if (work_of(program) > kMostWork || std::ranges::any_of(program.steps, [](const auto& step) {
+        return step.external.has_value();
+      }))
     return generate(program, kWideRanges[0], nullptr);
   Program portable = firmware::lower(graph, lowerings_for(target_named("portable"), {}));
   firmware::plan(portable);

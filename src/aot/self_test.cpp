@@ -32,11 +32,8 @@ std::string float_literal(float value) { return scalar_literal("float", &value);
 
 std::string define_array(const std::string& name, int32_t dtype, std::string_view bytes) {
   const std::string_view type = storage_type(dtype);
-  std::vector<std::string> values;
-  for (size_t at = 0, width = bytes_of_scalar(type); at < bytes.size(); at += width)
-    values.push_back(scalar_literal(type, &bytes[at]));
   return fmt::format("static const {} {}[] = {{\n{}}};\n\n", type, name,
-                     wrapped_list(values, "    "));
+                     wrapped_values(type, bytes));
 }
 
 }  // namespace

@@ -201,3 +201,14 @@ def test_zephyr_files_name_what_the_module_has(workspace):
     listed = workspace.execute("cmake", "-P", "zephyr.cmake").stderr.replace(";", " ").split()
     wanted = {*zephyr.parent.glob("src/*.c"), zephyr.parent / "test/net_self_test.c"}
     assert {(zephyr / path).resolve() for path in listed} == wanted
+
+
+def test_a_vast_model_is_converted_without_being_run(workspace):
+    model = Builder()
+    x = model.input([1], "float32")
+    shape = [8192, 8192]
+    square = model.op("BROADCAST_TO", [x, model.constant(shape)], model.tensor(shape, "float32"))
+    product = model.op("BATCH_MATMUL", [square, square], model.tensor(shape, "float32"))
+    total = model.op("SUM", [product, model.constant([0, 1])], model.tensor([], "float32"))
+    convert(workspace, model.build([total]))
+    assert "only a smoke check" in (workspace.path / "module/test/aot_self_test.h").read_text()
