@@ -3,7 +3,7 @@
 set(rows "")
 foreach(path IN LISTS FILES)
   file(READ "${path}" text)
-  string(REGEX MATCH "(kernels|resources)/[^/]+$" name "${path}")
+  string(REGEX MATCH "(isa|kernels|resources)/[^/]+$" name "${path}")
   string(APPEND rows "{\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
 file(WRITE "${OUTPUT}" "${rows}")

@@ -27,9 +27,9 @@ opwright_layer(engine opwright_onnx opwright_litert opwright_firmware opwright_o
 opwright_layer(toolchain opwright_report nlohmann_json::nlohmann_json Iconv::Iconv)
 opwright_layer(opbuild opwright_toolchain opwright_ir)
 opwright_layer(torchify opwright_opbuild)
-opwright_layer(aot opwright_firmware opwright_litert opwright_onnx opwright_toolchain yaml-cpp)
+opwright_layer(aot opwright_engine opwright_opbuild yaml-cpp)
 
-file(GLOB embedded CONFIGURE_DEPENDS firmware/kernels/* aot/kernels/* aot/resources/*)
+file(GLOB embedded CONFIGURE_DEPENDS isa/* firmware/kernels/* aot/kernels/* aot/resources/*)
 add_custom_command(
   OUTPUT embedded_files.inc
   COMMAND "${CMAKE_COMMAND}" "-DFILES=${embedded}" -DOUTPUT=embedded_files.inc -P

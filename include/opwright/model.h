@@ -1,5 +1,5 @@
-// Loads and runs ONNX, LiteRT and compiled .owm models, as C. Every function is thread-safe, and one
-// that fails leaves its reason in ow_last_error().
+// Loads and runs ONNX, LiteRT and compiled .owm models, as C. Every function is thread-safe, and
+// one that fails leaves its reason in ow_last_error().
 #pragma once
 
 #include "opwright/graph.h"

@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from typing import Any
 
 from opwright.aot import AotConverter, RegistryContext
 from opwright.errors import Error
@@ -9,7 +10,8 @@ from opwright.errors import Error
 
 def convert(words: list[str]) -> str:
     pairs = [word.partition("=")[::2] for word in words]
-    settings = {key: value for key, value in pairs if key != "plugin"}
+    settings: dict[str, Any] = {key: value for key, value in pairs if key != "plugin"}
+    settings["ops"] = [value for key, value in pairs if key == "ops"] or None
     context = RegistryContext(allow_override=settings.pop("allow_override", None) is not None)
     for key, path in pairs:
         if key == "plugin":

@@ -4,6 +4,7 @@
 #include "isa/cast.h"
 #include "isa/compare.h"
 #include "isa/elementwise.h"
+#include "isa/lane_copy.h"
 
 namespace opwright::aicore {
 namespace {
@@ -232,19 +233,8 @@ void iota(Core& core, const ow_vector& instruction, uint64_t step) {
 }
 
 void copy_lanes(Core& core, const ow_vector& instruction) {
-  const isa::MaskRegister& mask = core.registers().mask;
-  if (!mask.counts) return elementwise(core, OW_OP_IDENTITY, instruction);
-  // Each repeat is then a counted copy of its own, whose blocks go on past the eighth.
-  ow_span dst = *instruction.dst.span;
-  ow_span src = *instruction.src0.span;
-  ow_vector row = instruction;
-  row.dst = {&dst, instruction.dst.block_stride, 8 * instruction.dst.block_stride};
-  row.src0 = {&src, instruction.src0.block_stride, 8 * instruction.src0.block_stride};
-  for (uint32_t repeat = 0; repeat < instruction.lanes.repeats; ++repeat) {
-    elementwise(core, OW_OP_IDENTITY, row);
-    dst.data += instruction.dst.repeat_stride * isa::kBlockBytes;
-    src.data += instruction.src0.repeat_stride * isa::kBlockBytes;
-  }
+  isa::for_each_lane_copy(instruction, core.registers().mask.counts,
+                          [&](const ow_vector& row) { elementwise(core, OW_OP_IDENTITY, row); });
 }
 
 }  // namespace opwright::aicore

@@ -2,6 +2,7 @@
 
 #include "aicore/staging.h"
 #include "aicore/vector_unit.h"
+#include "isa/extreme.h"
 
 namespace opwright::aicore {
 namespace {
@@ -132,15 +133,7 @@ class FastReducer {
 };
 
 void note_extreme(Core& core, const ow_reduction& instruction, const isa::Lanes& lanes) {
-  const auto type = static_cast<ow_type>(instruction.type);
-  const isa::Strided src(instruction.src, isa::bit_width(type));
-  isa::Extreme best;
-  for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
-    isa::for_each_lane(lanes, repeat, [&](uint32_t lane) {
-      best.offer(static_cast<ow_reducer>(instruction.reducer),
-                 isa::real_value(type, src.load(repeat, lane)), repeat * lanes.width + lane);
-    });
-  }
+  const isa::Extreme best = isa::extreme_of(instruction, lanes);
   core.registers().last_extreme = best.value;
   core.registers().last_extreme_index = best.index;
 }

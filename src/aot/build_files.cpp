@@ -1,5 +1,7 @@
 #include "aot/build_files.h"
 
+#include <algorithm>
+
 namespace opwright::aot {
 namespace {
 
@@ -15,7 +17,7 @@ std::string cmake_quoted(const std::string& path) {
 std::string list_sources(const Files& files, const std::string& indent, const std::string& root) {
   std::string list;
   for (const auto& [path, contents] : files) {
-    if (path.starts_with("src/") && path.ends_with(".c"))
+    if (path.starts_with("src/") && (path.ends_with(".c") || path.ends_with(".cpp")))
       list.append("\n").append(indent).append(cmake_quoted(root + path));
   }
   return list;
@@ -26,16 +28,24 @@ std::string list_sources(const Files& files, const std::string& indent, const st
 Files emit_build_files(const ModuleFacts& module, const Files& files) {
   const std::string target(module.target.name);
   // Without its FPU option Zephyr builds for the soft ABI, which has no Helium.
-  const std::string needs =
-      module.target.instructions == InstructionSet::kHelium ? "\n\timply FPU" : "";
-  return {{"CMakeLists.txt",
-           module.resource("module.cmake.in",
-                           {{"target", target}, {"sources", list_sources(files, "  ", "")}})},
-          {"zephyr/CMakeLists.txt",
-           module.resource("zephyr.cmake.in", {{"sources", list_sources(files, "    ", "../")}})},
-          {"zephyr/Kconfig",
-           module.resource("zephyr_kconfig.in", {{"target", target}, {"needs", needs}})},
-          {"zephyr/module.yml", module.resource("zephyr_module.yml.in")}};
+  std::string needs = module.target.instructions == InstructionSet::kHelium ? "\n\timply FPU" : "";
+  const bool has_kernels =
+      std::ranges::any_of(files, [](const auto& file) { return file.first.ends_with(".cpp"); });
+  if (has_kernels) needs += "\n\tselect CPP\n\tselect REQUIRES_FULL_LIBCPP";
+  const std::string cxx_options =
+      fmt::format("\"$<$<COMPILE_LANGUAGE:CXX>:SHELL:{}>\"", kFreestandingFlags);
+  return {
+      {"CMakeLists.txt",
+       module.resource("module.cmake.in", {{"target", target},
+                                           {"languages", has_kernels ? "C CXX" : "C"},
+                                           {"options", has_kernels ? "\n    " + cxx_options : ""},
+                                           {"sources", list_sources(files, "  ", "")}})},
+      {"zephyr/CMakeLists.txt",
+       module.resource("zephyr.cmake.in", {{"options", has_kernels ? "\n      " + cxx_options : ""},
+                                           {"sources", list_sources(files, "    ", "../")}})},
+      {"zephyr/Kconfig",
+       module.resource("zephyr_kconfig.in", {{"target", target}, {"needs", needs}})},
+      {"zephyr/module.yml", module.resource("zephyr_module.yml.in")}};
 }
 
 }  // namespace opwright::aot

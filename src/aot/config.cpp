@@ -133,13 +133,13 @@ Places places_of(const Entry& entry) {
 void apply(Config& config, const YAML::Node& document, const fs::path& folder) {
   const Entry whole = {"the configuration", document, document.Mark()};
   for (const Entry& entry : whole.entries({"model", "target", "output", "prefix", "force", "verify",
-                                           "fold_zero_filters", "memories", "placement"})) {
+                                           "ops", "fold_zero_filters", "memories", "placement"})) {
     if (entry.key == "model") config.model = folder / entry.text("a path");
     if (entry.key == "target") config.target = entry.text();
     if (entry.key == "output") config.output = folder / entry.text("a path");
     if (entry.key == "prefix") config.prefix = entry.text();
     if (entry.key == "force") config.replaces_output = entry.flag();
-    if (entry.key == "fold_zero_filters") config.tuning.folds_zero_filters = entry.flag();
+    if (entry.key == "fold_zero_filters") config.folds_zero_filters = entry.flag();
     if (entry.key == "placement") config.places = places_of(entry);
     if (entry.key == "verify") {
       config.verifies = true;
@@ -147,6 +147,11 @@ void apply(Config& config, const YAML::Node& document, const fs::path& folder) {
         config.golden = folder / entry.text("true, false or the path of a .npz");
       // A plain --verify keeps the file's values.
       if (!config.verifies) config.golden.clear();
+    }
+    if (entry.key == "ops") {
+      config.operator_projects.clear();
+      for (const std::string& each : entry.names())
+        config.operator_projects.push_back(folder / each);
     }
     if (entry.key == "memories") {
       config.memories.clear();

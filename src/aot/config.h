@@ -30,8 +30,9 @@ struct Config {
   std::string prefix = "aot";
   bool replaces_output = false;
   bool verifies = false;
-  std::filesystem::path golden;  // empty for a smoke check
-  Tuning tuning;
+  std::filesystem::path golden;                          // empty for a smoke check
+  std::vector<std::filesystem::path> operator_projects;  // in Ascend C
+  bool folds_zero_filters = true;
   std::vector<Memory> memories;
   Places places;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "aot/ascendc_operators.h"
 #include "aot/build_files.h"
 #include "aot/onnx_model.h"
 #include "aot/output_folder.h"
@@ -19,12 +20,13 @@
 namespace opwright::aot {
 namespace {
 
-ir::Graph read_graph(const formats::Bytes& bytes, const std::filesystem::path& path) {
+ir::Graph read_graph(const formats::Bytes& bytes, const std::filesystem::path& path,
+                     const ir::Registry& users) {
   if (litert::is_litert(bytes.all()) || path.extension() == ".tflite")
     return litert::read_model(bytes);
   if (path.extension() == ".owm")
     fail(OW_UNSUPPORTED, "it is compiled for this host; convert the model that it was made from");
-  return read_onnx(bytes, path.string());
+  return read_onnx(bytes, path.string(), users);
 }
 
 Verification verify_files(const Files& files, const ModuleFacts& module, const Samples& samples) {
@@ -63,26 +65,33 @@ std::string convert(const Config& config, const Registry& registry) {
   const Target& target = target_named(config.target);
   const formats::Bytes bytes = formats::Bytes::of_file(config.model.string());
 
+  std::optional<AscendcOperators> projects;
+  if (!config.operator_projects.empty()) projects.emplace(config);
+  const ir::Registry users = projects ? projects->registry() : ir::Registry();
+
   ir::Graph graph;
   firmware::Program program;
   PluginOperators plugins(registry, config);
   formats::about(config.model.string(), [&] {
-    graph = read_graph(bytes, config.model);
-    firmware::Lowerings lowerings = lowerings_for(target, config.tuning);
+    graph = read_graph(bytes, config.model, users);
+    firmware::Lowerings lowerings = lowerings_for(target);
     plugins.claim(graph, lowerings);
+    if (projects) projects->add_to(lowerings);
     firmware::prepare(graph);
     // A smoke check takes its values from the graph as it is, and so checks the folding too.
     ir::Graph folded = graph;
-    if (config.tuning.folds_zero_filters) fold_zero_filters(folded);
+    if (config.folds_zero_filters) fold_zero_filters(folded);
     program = firmware::lower(folded, lowerings);
   });
   const Placement placement = place(program, config);
-  const Samples samples = config.golden.empty() ? seeded_samples(graph, program)
-                                                : read_samples(config.golden.string(), program);
+  const Samples samples = config.golden.empty()
+                              ? seeded_samples(graph, program, plugins.is_used() ? nullptr : &users)
+                              : read_samples(config.golden.string(), program);
 
   const ModuleFacts module = {program, target, placement.layout, config.model.filename().string()};
   Files files = emit_model(program, target, placement.layout);
   files.merge(emit_arena_sections(placement));
+  if (projects) projects->emit(program, files);
   plugins.emit(program, files);
   std::optional<Verification> verification;
   if (config.verifies) verification = verify_files(files, module, samples);

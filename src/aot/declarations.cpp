@@ -20,9 +20,8 @@ size_t next_code(std::span<const Token> tokens, size_t position) {
 }
 
 size_t end_of_line(std::span<const Token> tokens, size_t position) {
-  while (position < tokens.size() &&
-         (tokens[position].text.find('\n') == std::string_view::npos ||
-          is(tokens[position - 1], "\\")))
+  while (position < tokens.size() && (tokens[position].text.find('\n') == std::string_view::npos ||
+                                      is(tokens[position - 1], "\\")))
     ++position;
   return position;
 }
@@ -30,7 +29,8 @@ size_t end_of_line(std::span<const Token> tokens, size_t position) {
 // One past its semicolon, or a function's closing brace.
 size_t end_of_declaration(std::span<const Token> tokens, size_t position, Declaration::Kind kind) {
   for (int depth = 0; position < tokens.size(); ++position) {
-    depth += static_cast<int>(is(tokens[position], "{")) - static_cast<int>(is(tokens[position], "}"));
+    depth +=
+        static_cast<int>(is(tokens[position], "{")) - static_cast<int>(is(tokens[position], "}"));
     if (depth == 0 && is(tokens[position], kind == Declaration::kFunction ? "}" : ";"))
       return position + 1;
   }

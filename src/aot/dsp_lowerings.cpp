@@ -32,7 +32,7 @@ bool lower_max_pool(Operation& operation) {
 
 }  // namespace
 
-void add_dsp_lowerings(firmware::Lowerings& lowerings, const Tuning&) {
+void add_dsp_lowerings(firmware::Lowerings& lowerings) {
   for (const char* key : {"CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"})
     prefer(lowerings[key], lower_layer);
   prefer(lowerings["ADD"], dsp::lower_add);

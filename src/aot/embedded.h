@@ -1,5 +1,5 @@
-// The text files that are built into opwright: kernels/NAME, from here and from src/firmware, and
-// resources/NAME.
+// The text files that are built into opwright: kernels/NAME, from here and from src/firmware,
+// resources/NAME, and isa/NAME.
 #pragma once
 
 #include <span>

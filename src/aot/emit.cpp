@@ -8,6 +8,7 @@
 #include "aot/embedded.h"
 #include "aot/emit_run.h"
 #include "firmware/lower.h"
+#include "toolchain/text.h"
 
 namespace opwright::aot {
 namespace {
@@ -16,19 +17,9 @@ using firmware::BufferId;
 using firmware::Port;
 using firmware::Program;
 using firmware::Step;
-using Blanks = std::map<std::string_view, std::string>;
 
-// Replaces each @NAME@ of a resource.
-std::string filled(std::string_view resource, const Blanks& blanks) {
-  std::string_view rest = embedded(fmt::format("resources/{}", resource));
-  std::string text;
-  for (size_t start = rest.find('@'); start != std::string_view::npos; start = rest.find('@')) {
-    const size_t end = rest.find('@', start + 1);
-    text += rest.substr(0, start);
-    text += blanks.at(rest.substr(start + 1, end - start - 1));
-    rest.remove_prefix(end + 1);
-  }
-  return text += rest;
+std::string filled(const std::string& resource, const std::map<std::string, std::string>& values) {
+  return toolchain::filled(embedded("resources/" + resource), values);
 }
 
 std::vector<Port> reachable_tensors(const Program& program) {

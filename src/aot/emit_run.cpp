@@ -29,7 +29,8 @@ class Writer {
       line(fmt::format("ctx->tensor_ptrs[ow_tensor_{}] = {};", port.number, pointer(port.buffer)));
     reset_state();
     for (const Step& step : program_.steps) {
-      if (step.external && step.external->has_init) checked(fmt::format("ow_{}_init(ctx)", step.name));
+      if (step.external && step.external->has_init)
+        checked(fmt::format("ow_{}_init(ctx)", step.name));
     }
     std::string init = finish();
     for (const Step& step : program_.steps) write(step);
@@ -81,7 +82,8 @@ class Writer {
       text += fmt::format(" + {}", offset);
     for (size_t loop = 0; loop < argument.strides.size(); ++loop) {
       const int64_t stride = argument.strides[loop];
-      if (stride != 0) text += fmt::format(" {} i{} * {}", stride < 0 ? '-' : '+', loop, std::abs(stride));
+      if (stride != 0)
+        text += fmt::format(" {} i{} * {}", stride < 0 ? '-' : '+', loop, std::abs(stride));
     }
     return text;
   }
@@ -111,8 +113,7 @@ class Writer {
       if (const std::optional<int> byte = filling_of(buffer)) {
         line(fmt::format("memset({}, {}, {});", address({id}), *byte, buffer.bytes()));
       } else {
-        line(fmt::format("memcpy({}, {}, {});", address({id}), constant_name(id),
-                         buffer.bytes()));
+        line(fmt::format("memcpy({}, {}, {});", address({id}), constant_name(id), buffer.bytes()));
       }
     }
   }
@@ -122,9 +123,10 @@ class Writer {
     const std::string value = library_.initialiser(type, call.parameters);
     const size_t index = &call - step.calls.data();
     const auto [entry, is_new] = parameter_names_.try_emplace(
-        type + value, fmt::format("ow_{}_parameters{}", step.name,
-                                  index == 0 ? "" : fmt::format("_{}", index)));
-    if (is_new) parameters_ += fmt::format("static const {} {} = {};\n", type, entry->second, value);
+        type + value,
+        fmt::format("ow_{}_parameters{}", step.name, index == 0 ? "" : fmt::format("_{}", index)));
+    if (is_new)
+      parameters_ += fmt::format("static const {} {} = {};\n", type, entry->second, value);
     return "&" + entry->second;
   }
 
@@ -193,9 +195,7 @@ Statements emit_statements(const firmware::Program& program, std::span<const Por
   return Writer(program, library).write(tensors);
 }
 
-std::string constant_name(BufferId buffer) {
-  return fmt::format("ow_constant_{}", buffer);
-}
+std::string constant_name(BufferId buffer) { return fmt::format("ow_constant_{}", buffer); }
 
 std::optional<int> filling_of(const Buffer& state) {
   const auto* first = static_cast<const uint8_t*>(state.array.data.get());

@@ -1,6 +1,7 @@
 #include "aot/harness.h"
 
 #include <fmt/ranges.h>
+#include "aot/build_files.h"
 
 #include <climits>
 #include <cstring>
@@ -96,7 +97,8 @@ std::string inputs_in_order(const Samples& samples) {
 std::vector<std::string> sources_in(const fs::path& folder) {
   std::vector<std::string> sources;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.path().extension() == ".c") sources.push_back(entry.path());
+    if (entry.path().extension() == ".c" || entry.path().extension() == ".cpp")
+      sources.push_back(entry.path());
   }
   std::ranges::sort(sources);
   return sources;
@@ -140,8 +142,10 @@ Command Harness::compile(const std::vector<std::string>& sources, const fs::path
     const std::string name = fs::path(sources[i]).filename();
     // The linker script knows the constants by their object's name.
     objects[i] = path_of(name == prefix + "_constants.c" ? "constants.o" : fmt::format("{}.o", i));
-    build_step(compiler_ + Command{"-ffunction-sections", "-fdata-sections", "-I",
-                                   folder / "include", "-c", sources[i], "-o", objects[i]},
+    const Command language = name.ends_with(".cpp") ? words_of(kFreestandingFlags) : Command();
+    build_step(compiler_ + language +
+                   Command{"-ffunction-sections", "-fdata-sections", "-I", folder / "include", "-c",
+                           sources[i], "-o", objects[i]},
                "compile " + name);
   });
   return objects;

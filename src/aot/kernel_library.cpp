@@ -58,9 +58,10 @@ std::string KernelLibrary::translate(std::span<const Token> tokens, const Bindin
   for (size_t position = 0; position < tokens.size(); ++position) {
     const Token& token = tokens[position];
     const bool is_code = token.kind == Token::kCode;
-    const bool is_member = position > 0 && (tokens[position - 1].text == "." ||
-                                            (position > 1 && tokens[position - 2].text == "-" &&
-                                             tokens[position - 1].text == ">"));
+    const bool is_member =
+        position > 0 &&
+        (tokens[position - 1].text == "." ||
+         (position > 1 && tokens[position - 2].text == "-" && tokens[position - 1].text == ">"));
     if (const auto bound = bindings.find(token.text);
         is_code && !is_member && bound != bindings.end()) {
       text += bound->second;
@@ -157,7 +158,7 @@ std::string KernelLibrary::source() const {
       const std::string_view head = std::string_view(text).substr(0, text.find(name));
       const auto says = [&](const char* word) { return head.find(word) != std::string::npos; };
       // Inlined into the model's one long function, kernels would add up their code and stack.
-      const char* inlining = says("OW_ALWAYS_INLINE")                                 ? "inline "
+      const char* inlining = says("OW_ALWAYS_INLINE")                                   ? "inline "
                              : says("OW_NOINLINE") || says("noinline") || says("naked") ? ""
                              : entries_.contains(name) ? "OW_NOINLINE "
                              : says("OW_")             ? ""
@@ -184,7 +185,8 @@ std::vector<KernelLibrary::Field> KernelLibrary::fields_of(const std::string& ty
     const std::string field_type(*word);
     do {
       Field& field = fields.emplace_back(Field{field_type, word[1]});
-      for (word += 2; *word == "["; word += 3) field.lengths.push_back(std::stoul(std::string(word[1])));
+      for (word += 2; *word == "["; word += 3)
+        field.lengths.push_back(std::stoul(std::string(word[1])));
     } while (*word == ",");
   }
   return fields;
@@ -192,7 +194,8 @@ std::vector<KernelLibrary::Field> KernelLibrary::fields_of(const std::string& ty
 
 size_t KernelLibrary::alignment_of(const std::string& type) const {
   size_t alignment = 0;
-  for (const Field& field : fields_of(type)) alignment = std::max(alignment, alignment_of(field.type));
+  for (const Field& field : fields_of(type))
+    alignment = std::max(alignment, alignment_of(field.type));
   return alignment > 0 ? alignment : bytes_of_scalar(type);
 }
 

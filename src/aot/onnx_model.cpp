@@ -76,8 +76,9 @@ void adapt(ir::Graph& graph) {
 
 }  // namespace
 
-ir::Graph read_onnx(const formats::Bytes& bytes, const std::string& path) {
-  const onnx::Document document(bytes, path, {});
+ir::Graph read_onnx(const formats::Bytes& bytes, const std::string& path,
+                    const ir::Registry& users) {
+  const onnx::Document document(bytes, path, users);
   ir::Graph graph = translate(document);
   adapt(graph);
   passes::separate_results(graph);

@@ -24,8 +24,8 @@ ow_aot_tensor view_of(const firmware::Tensor& tensor, const std::string& enumera
   return view;
 }
 
-Options attributes_of(const ir::Node& node) {
-  Options options;
+litert::CustomOptions attributes_of(const ir::Node& node) {
+  litert::CustomOptions options;
   for (size_t i = 0; i < node.attributes.size(); ++i) {
     const uint32_t kind = node.attributes[i].view().kind;
     if (kind != OW_VALUE_ABSENT && kind <= OW_VALUE_FLOATS)
@@ -50,7 +50,7 @@ PluginNode::PluginNode(const firmware::Operation& operation, std::string target,
   custom_code_ = operation.text("custom_code");
   if (operation.has("custom_options")) custom_options_ = operation.text("custom_options");
   try {
-    options_ = read_flex_options(custom_options_);
+    options_ = litert::read_flex_options(custom_options_);
   } catch (const Error& error) {
     // The plug-in may have a format of its own.
     options_error_ = error.what();

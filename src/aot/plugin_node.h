@@ -4,9 +4,9 @@
 #include <deque>
 
 #include "aot/emit.h"
-#include "aot/flex_options.h"
 #include "aot/registry.h"
 #include "base/error.h"
+#include "litert/flex_options.h"
 
 // It only records, so that nothing is thrown through a plug-in's frames.
 struct ow_aot_reply {
@@ -58,7 +58,7 @@ class PluginNode {
   std::string prefix_;
   std::string custom_code_;
   std::string custom_options_;
-  Options options_;
+  litert::CustomOptions options_;
   std::string options_error_;
   std::string op_type_;
   std::shared_ptr<ow_aot_object> parsed_;

@@ -110,7 +110,9 @@ void PluginOperators::refuse_keys(const Operation& operation, const std::string*
   const std::vector<std::string> parsers = registry_.added_keys(OW_AOT_PARSERS);
   const std::vector<std::string> classes = registry_.added_keys(OW_AOT_OPERATORS);
   if (parsers.empty() && classes.empty())
-    fail(OW_UNSUPPORTED, "it needs a plug-in (--plugin) for the key '{}'", operation.key());
+    fail(OW_UNSUPPORTED,
+         "it needs a plug-in (--plugin) for the key '{}', or an Ascend C project (--ops)",
+         operation.key());
   fail(OW_UNSUPPORTED,
        "its key '{}' must be the same in three places\n"
        "    1. the parser's registry key: {}\n"
@@ -135,16 +137,16 @@ void PluginOperators::lower(Operation& operation) {
   require(reply.emit.call != nullptr, "its class gave nothing to emit it with");
   reserve(operation, reply);
   operation.call_external(reply.has_init);
-  resolved_.push_back({std::move(node), reply.emit});
+  resolved_[operation.step_name()] = {std::move(node), reply.emit};
 }
 
 void PluginOperators::emit(const firmware::Program& program, Files& files) {
-  size_t next = 0;
   for (const firmware::Step& step : program.steps) {
     if (!step.external) continue;
-    const Resolved& resolved = resolved_.at(next++);
-    resolved.node->set_step(step);
     formats::about(step.name, [&] {
+      if (!resolved_.contains(step.name)) return;
+      const Resolved& resolved = resolved_.at(step.name);
+      resolved.node->set_step(step);
       for (const auto& [path, text] : resolved.node->ask(resolved.emit).files) {
         check_path(path);
         require(files.try_emplace(path, text).first->second == text,

@@ -16,7 +16,9 @@ class PluginOperators {
   // operator a lowering, which refers to this.
   void claim(ir::Graph& graph, firmware::Lowerings& lowerings);
 
-  // Adds their headers and sources to the module's.
+  bool is_used() const { return !resolved_.empty(); }
+
+  // Adds their sources to the module's, and a header for every external step that has none.
   void emit(const firmware::Program& program, Files& files);
 
  private:
@@ -33,7 +35,7 @@ class PluginOperators {
   const Registry& registry_;
   const Config& config_;
   std::map<std::shared_ptr<const ir::Graph>, ir::AttributeValue> claimed_graphs_;
-  std::vector<Resolved> resolved_;  // in the order of their steps
+  std::map<std::string, Resolved> resolved_;  // by the names of their steps
 };
 
 }  // namespace opwright::aot

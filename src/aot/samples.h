@@ -4,6 +4,7 @@
 #include <map>
 
 #include "firmware/program.h"
+#include "ir/registry.h"
 
 namespace opwright::aot {
 
@@ -35,8 +36,10 @@ bool has_state(const firmware::Program& program);
 // From a .npz, with the taps that lie beside it. Throws if it does not suit the program.
 Samples read_samples(const std::string& path, const firmware::Program& program);
 
-// Seeded inputs. The outputs are those of the portable kernels on this host, unless the program has
-// a plug-in's operator. `graph` is the prepared one that `program` was lowered from.
-Samples seeded_samples(const ir::Graph& graph, const firmware::Program& program);
+// Seeded inputs. The outputs are those of the portable kernels, and of the users' operators, on
+// this host. There are none if `users` is null, as a plug-in's C cannot run here. `graph` is the
+// prepared one that `program` was lowered from.
+Samples seeded_samples(const ir::Graph& graph, const firmware::Program& program,
+                       const ir::Registry* users);
 
 }  // namespace opwright::aot

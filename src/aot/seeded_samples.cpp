@@ -5,8 +5,8 @@
 
 #include "aot/comparison.h"
 #include "aot/samples.h"
-#include "aot/target.h"
 #include "base/elements.h"
+#include "engine/library_call.h"
 #include "firmware/interpreter.h"
 #include "firmware/lower.h"
 
@@ -119,12 +119,11 @@ bool has_state(const Program& program) {
   return std::ranges::count(program.buffers, firmware::Role::kState, &firmware::Buffer::role) > 0;
 }
 
-Samples seeded_samples(const ir::Graph& graph, const Program& program) {
-  if (work_of(program) > kMostWork || std::ranges::any_of(program.steps, [](const auto& step) {
-        return step.external.has_value();
-      }))
+Samples seeded_samples(const ir::Graph& graph, const Program& program, const ir::Registry* users) {
+  if (work_of(program) > kMostWork || users == nullptr)
     return generate(program, kWideRanges[0], nullptr);
-  Program portable = firmware::lower(graph, lowerings_for(target_named("portable"), {}));
+  std::list<engine::LibraryCall> calls;
+  Program portable = firmware::lower(graph, host_lowerings(*users, calls));
   firmware::plan(portable);
   firmware::Interpreter interpreter(std::move(portable));
   for (const Range wide : kWideRanges) {

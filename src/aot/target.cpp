@@ -36,10 +36,10 @@ void prefer(firmware::Lowering& portable, bool (*lower)(firmware::Operation&)) {
   };
 }
 
-firmware::Lowerings lowerings_for(const Target& target, const Tuning& tuning) {
+firmware::Lowerings lowerings_for(const Target& target) {
   firmware::Lowerings lowerings = firmware::portable_lowerings();
-  if (target.instructions == InstructionSet::kDsp) add_dsp_lowerings(lowerings, tuning);
-  if (target.instructions == InstructionSet::kHelium) add_helium_lowerings(lowerings, tuning);
+  if (target.instructions == InstructionSet::kDsp) add_dsp_lowerings(lowerings);
+  if (target.instructions == InstructionSet::kHelium) add_helium_lowerings(lowerings);
   return lowerings;
 }
 

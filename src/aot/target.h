@@ -20,18 +20,13 @@ std::span<const Target> targets();
 // Throws, with the names that exist, if there is none.
 const Target& target_named(std::string_view name);
 
-struct Tuning {
-  // An output channel whose weights are all zero is a constant.
-  bool folds_zero_filters = true;
-};
-
-firmware::Lowerings lowerings_for(const Target& target, const Tuning& tuning);
+firmware::Lowerings lowerings_for(const Target& target);
 
 // `lower` returns false, having done nothing, for what it leaves to the portable lowering.
 void prefer(firmware::Lowering& portable, bool (*lower)(firmware::Operation&));
 
 // Each wraps the portable lowerings, and leaves to them what it does not do better.
-void add_dsp_lowerings(firmware::Lowerings& lowerings, const Tuning& tuning);
-void add_helium_lowerings(firmware::Lowerings& lowerings, const Tuning& tuning);
+void add_dsp_lowerings(firmware::Lowerings& lowerings);
+void add_helium_lowerings(firmware::Lowerings& lowerings);
 
 }  // namespace opwright::aot

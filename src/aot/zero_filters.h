@@ -9,7 +9,7 @@
 
 namespace opwright::aot {
 
-// For a prepared graph, if Tuning::folds_zero_filters. Its outputs stay the same, byte for byte.
+// For a prepared graph. Its outputs stay the same, byte for byte.
 void fold_zero_filters(ir::Graph& graph);
 
 }  // namespace opwright::aot

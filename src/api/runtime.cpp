@@ -12,6 +12,7 @@
 #include "device/device.h"
 #include "device/memory.h"
 #include "device/soc.h"
+#include "opwright/platform.h"
 
 namespace {
 
@@ -78,6 +79,8 @@ const char* ow_last_error() { return last_error.c_str(); }
 void ow_log(ow_log_level level, const char* message) { opwright::write_log(level, message); }
 
 const char* ow_soc_name() { return device::soc_name(); }
+
+uint64_t ow_soc_buffer_bytes() { return device::buffer_bytes(); }
 
 ow_soc ow_soc_describe(const char* name) {
   return device::describe_soc(name != nullptr ? name : ow_soc_name());

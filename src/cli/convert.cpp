@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 
 #include "cli/verbs.h"
 #include "opwright/cpp/convert.h"
@@ -14,6 +15,7 @@ namespace {
   if (!request.config.empty()) words.push_back("config=" + request.config);
   if (request.allows_override) words.emplace_back("allow_override=true");
   for (const std::string& plugin : request.plugins) words.push_back("plugin=" + plugin);
+  for (const std::string& project : request.operator_projects) words.push_back("ops=" + project);
   for (const auto& [key, value] : request.settings) words.emplace_back(key + '=') += value;
   become_python("a .py plug-in", "opwright._convert_command", words);
 }
@@ -25,7 +27,12 @@ int convert(const ConvertRequest& request) {
     convert_in_python(request);
   ow::aot::RegistryContext context(request.allows_override);
   for (const std::string& plugin : request.plugins) context.load_plugin(plugin);
-  const ow::aot::AotConverter converter({request.config, "", request.settings}, context);
+  // JSON is YAML.
+  const std::string lists = request.operator_projects.empty()
+                                ? ""
+                                : nlohmann::json{{"ops", request.operator_projects}}.dump(
+                                      -1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const ow::aot::AotConverter converter({request.config, lists, request.settings}, context);
   std::fputs(converter.convert().c_str(), stdout);
   return kSuccess;
 }

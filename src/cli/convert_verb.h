@@ -29,6 +29,9 @@ inline CLI::App* add_convert_verb(CLI::App& app, ConvertRequest& request) {
   verb->add_option("--plugin", request.plugins, "Custom operators: a .py file or a shared library")
       ->type_name("FILE")
       ->allow_extra_args(false);
+  verb->add_option("--ops", request.operator_projects, "Custom operators: Ascend C projects")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
   verb->add_flag("--allow-override", request.allows_override,
                  "Let plug-ins replace built-in operators");
   const auto set_verify = [&request](const std::string& golden) {

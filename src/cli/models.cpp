@@ -86,11 +86,12 @@ ow::Model::Tensors read_inputs(const ModelRequest& request, const ow::Model& mod
       fail(OW_INVALID_ARGUMENT, "{} has {} arrays, so it cannot be one input", path, arrays.size());
     for (const auto& [stored_name, array] : arrays) {
       // Arrays that were saved with no names, or with numbers, go by their order.
-      const bool is_numbered = stored_name == fmt::format("input_{}", tensors.size()) &&
-                               std::ranges::count(model.inputs(), stored_name, &ow_model_port::name) == 0;
-      const bool is_next =
-          tensors.size() < model.inputs().size() &&
-          (stored_name.empty() || is_numbered || stored_name == fmt::format("arr_{}", tensors.size()));
+      const bool is_numbered =
+          stored_name == fmt::format("input_{}", tensors.size()) &&
+          std::ranges::count(model.inputs(), stored_name, &ow_model_port::name) == 0;
+      const bool is_next = tensors.size() < model.inputs().size() &&
+                           (stored_name.empty() || is_numbered ||
+                            stored_name == fmt::format("arr_{}", tensors.size()));
       const std::string name = equals != std::string::npos ? option.substr(0, equals)
                                : is_next                   ? model.inputs()[tensors.size()].name
                                : stored_name.empty()       ? "for " + path

@@ -13,6 +13,10 @@ namespace opwright::device {
 namespace {
 
 constexpr const char* kDefaultSoc = "Ascend910B1";
+constexpr const char* kLoneCoreSoc = "Ascend910B-one-core";
+constexpr uint64_t kBufferBytes = uint64_t{192} << 10;
+
+thread_local uint64_t lone_buffer_bytes = 0;
 
 struct KnownChip {
   std::string_view name;
@@ -48,6 +52,7 @@ Choice& choice() {
 }  // namespace
 
 ow_soc describe_soc(std::string_view name) {
+  if (name == kLoneCoreSoc) return {1, 1, 1};
   static const auto chosen_cores = integer_setting("OPWRIGHT_CORES", 2, 128);
   const auto* chip = std::ranges::find_if(
       kChips, [&](const KnownChip& each) { return equal_ignoring_case(each.name, name); });
@@ -57,7 +62,14 @@ ow_soc describe_soc(std::string_view name) {
   return {cubes, 2 * cubes, is_known ? 1U : 0U};
 }
 
+LoneCore::LoneCore(uint64_t bytes) { lone_buffer_bytes = bytes; }
+
+LoneCore::~LoneCore() { lone_buffer_bytes = 0; }
+
+uint64_t buffer_bytes() { return lone_buffer_bytes != 0 ? lone_buffer_bytes : kBufferBytes; }
+
 const char* soc_name() {
+  if (lone_buffer_bytes != 0) return kLoneCoreSoc;
   const std::lock_guard lock(choice().mutex);
   return choice().soc.empty() ? kDefaultSoc : choice().soc.c_str();
 }

@@ -73,7 +73,8 @@ std::string describe_compiled(const Model& model) {
                      describe_memory(model));
 }
 
-std::string inspect_litert(const formats::Bytes& bytes, bool& is_supported) {
+std::string inspect_litert(const formats::Bytes& bytes, const ir::Registry& users,
+                           bool& is_supported) {
   const ir::Graph graph = litert::read_model(bytes);
   Census census;
   census.add(graph);
@@ -81,7 +82,7 @@ std::string inspect_litert(const formats::Bytes& bytes, bool& is_supported) {
                            section("Outputs", ports_of(graph, graph.outputs)) +
                            section("Operators", census.operators);
   try {
-    const LitertModel model(graph);
+    const LitertModel model(graph, users);
     is_supported = true;
     return text + fmt::format("Memory plan:\n  weights: {}\n  arena: {} for {}\n",
                               size_text(census.weight_bytes),
@@ -99,7 +100,7 @@ std::string inspect_litert(const formats::Bytes& bytes, bool& is_supported) {
 std::string inspect(const formats::Bytes& bytes, const std::string& path,
                     const ModelOptions& options, bool& is_supported) {
   if (litert::is_litert(bytes.all()))
-    return formats::about(path, [&] { return inspect_litert(bytes, is_supported); });
+    return formats::about(path, [&] { return inspect_litert(bytes, options.users, is_supported); });
   std::optional<onnx::Document> document;
   std::vector<std::string> lacks;
   std::optional<Model> model;

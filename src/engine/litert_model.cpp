@@ -4,14 +4,13 @@
 #include <set>
 
 #include "firmware/lower.h"
-#include "firmware/lowerings.h"
 
 namespace opwright::engine {
 namespace {
 
-firmware::Program program_of(ir::Graph graph) {
+firmware::Program program_of(ir::Graph graph, const firmware::Lowerings& lowerings) {
   firmware::prepare(graph);
-  firmware::Program program = lower(graph, firmware::portable_lowerings());
+  firmware::Program program = lower(graph, lowerings);
   plan(program);
   return program;
 }
@@ -36,7 +35,8 @@ std::vector<formats::ModelPort> ports_of(const ir::Graph& graph, std::span<const
   return ports;
 }
 
-LitertModel::LitertModel(ir::Graph graph) : interpreter_(program_of(std::move(graph))) {}
+LitertModel::LitertModel(ir::Graph graph, const ir::Registry& users)
+    : interpreter_(program_of(std::move(graph), host_lowerings(users, calls_))) {}
 
 std::vector<ir::Array> LitertModel::run(std::span<const ir::Array> inputs, Profile* profile) {
   const std::lock_guard lock(mutex_);

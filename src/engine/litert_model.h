@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "engine/library_call.h"
 #include "engine/profile.h"
 #include "firmware/interpreter.h"
 #include "formats/bytes.h"
@@ -16,7 +17,7 @@ std::vector<formats::ModelPort> ports_of(const ir::Graph& graph, std::span<const
 // Thread-safe: runs take turns, since they share the state.
 class LitertModel {
  public:
-  explicit LitertModel(ir::Graph graph);
+  LitertModel(ir::Graph graph, const ir::Registry& users);
 
   const firmware::Program& program() const { return interpreter_.program(); }
   std::vector<ir::Array> run(std::span<const ir::Array> inputs, Profile* profile);
@@ -24,6 +25,7 @@ class LitertModel {
 
  private:
   std::mutex mutex_;
+  std::list<LibraryCall> calls_;
   firmware::Interpreter interpreter_;
 };
 

@@ -118,7 +118,7 @@ void Model::load_litert(const formats::Bytes& bytes, const ModelOptions& options
   inputs_ = ports_of(graph, graph.inputs);
   outputs_ = ports_of(graph, graph.outputs);
   fix_shapes(options.shapes);
-  litert_ = std::make_unique<LitertModel>(std::move(graph));
+  litert_ = std::make_unique<LitertModel>(std::move(graph), options.users);
 }
 
 std::shared_ptr<const Program> Model::compile(ir::Graph graph) const {

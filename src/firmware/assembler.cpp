@@ -18,7 +18,8 @@ std::string identifier_of(std::string_view text) {
   std::string name(text.substr(text.size() - std::min(text.size(), kMostLetters)));
   for (char& each : name) {
     const auto letter = static_cast<unsigned char>(each);
-    each = letter < 128 && std::isalnum(letter) != 0 ? static_cast<char>(std::tolower(letter)) : '_';
+    each =
+        letter < 128 && std::isalnum(letter) != 0 ? static_cast<char>(std::tolower(letter)) : '_';
   }
   return name;
 }
@@ -68,10 +69,10 @@ void Assembler::begin_step(StepKind kind, const ir::Node* node) {
   Step fresh = {.kind = kind};
   if (kind == StepKind::kOperator) {
     fresh.keys = {node != nullptr ? node->op->name : "COPY"};
-    fresh.name = identifier_of(node != nullptr && node->op->has(ir::kHasStatedTypes) &&
-                                       !node->name.empty()
-                                   ? node->name
-                                   : fmt::format("{}_{}", fresh.keys[0], program_.steps.size()));
+    fresh.name =
+        identifier_of(node != nullptr && node->op->has(ir::kHasStatedTypes) && !node->name.empty()
+                          ? node->name
+                          : fmt::format("{}_{}", fresh.keys[0], program_.steps.size()));
     const std::string wanted = fresh.name;
     while (step_names_[fresh.name]++ > 0)
       fresh.name = fmt::format("{}_{}", wanted, step_names_[wanted]++);
@@ -100,7 +101,8 @@ void Assembler::copy(const Tensor& from, const Tensor& to) {
           "it passes {} for {}", describe(from.type), describe(to.type));
   const ow_length bytes = {static_cast<int32_t>(from.bytes())};
   if (from.buffer == to.buffer || bytes.count == 0) return;
-  add({OW_KERNEL((ow_copy)), std::string(reinterpret_cast<const char*>(&bytes), sizeof bytes),
+  add({OW_KERNEL((ow_copy)),
+       std::string(reinterpret_cast<const char*>(&bytes), sizeof bytes),
        {in(from), out(to)}});
 }
 

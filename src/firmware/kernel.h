@@ -20,7 +20,7 @@
 namespace opwright::firmware {
 
 struct Kernel {
-  std::string name;                       // as "ow_add<int8_t>"
+  std::string name;                        // as "ow_add<int8_t>"
   int32_t (*run)(void* const*) = nullptr;  // null for one that only a target can run
 };
 
@@ -46,7 +46,8 @@ int32_t run_kernel(Result (*function)(Pointers...), void* const* arguments) {
     } else {
       return function(static_cast<Pointers>(arguments[I])...);
     }
-  }(std::index_sequence_for<Pointers...>());
+  }
+  (std::index_sequence_for<Pointers...>());
 }
 
 template <auto Function, typename... Types>
@@ -58,6 +59,5 @@ Kernel make_kernel(std::string_view expression, std::string_view placeholders) {
 }  // namespace opwright::firmware
 
 // OW_KERNEL((ow_copy)), or OW_KERNEL((ow_conv<T, Sum, 1>), T, Sum) with the caller's own aliases.
-#define OW_KERNEL(function, ...)                                                    \
-  ::opwright::firmware::make_kernel<&function __VA_OPT__(, ) __VA_ARGS__>(#function, \
-                                                                          #__VA_ARGS__)
+#define OW_KERNEL(function, ...) \
+  ::opwright::firmware::make_kernel<&function __VA_OPT__(, ) __VA_ARGS__>(#function, #__VA_ARGS__)

@@ -56,8 +56,8 @@ void Assembler::finish_step(const Operation& operation) {
     // In x + conv(x), the addition could overwrite x, but the convolution still needs it.
     for (const Tensor& input : operation.inputs()) std::erase(last.overwritable, input.buffer);
   }
-  const auto first = std::ranges::find(
-      last.writes, writer.outputs().empty() ? kNoBuffer : writer.output().buffer);
+  const auto first =
+      std::ranges::find(last.writes, writer.outputs().empty() ? kNoBuffer : writer.output().buffer);
   if (first != last.writes.end()) {
     std::iter_swap(last.writes.begin(), first);
   } else {
@@ -149,7 +149,8 @@ Program Assembler::assemble(const ir::Graph& graph) {
   if (!lacks_.empty()) {
     std::string text = "opwright does not support:";
     for (const auto& [title, reasons] : lacks_)
-      text += fmt::format("\n  {}{}{}", title, reasons.empty() ? "" : ": ", fmt::join(reasons, "; "));
+      text +=
+          fmt::format("\n  {}{}{}", title, reasons.empty() ? "" : ": ", fmt::join(reasons, "; "));
     throw Error(OW_UNSUPPORTED, text);
   }
   for (size_t i = 0; i < outputs.size(); ++i) {

@@ -7,6 +7,8 @@
 
 namespace opwright::firmware {
 
+const std::string& Operation::step_name() const { return assembler_->step().name; }
+
 const Tensor& Operation::input(size_t index) const {
   require(optional_input(index).is_present(), "its input {} is missing", index);
   return inputs_[index];

@@ -23,6 +23,8 @@ class Operation {
 
   const ir::Node& node() const { return *node_; }
   const std::string& key() const { return node_->op->name; }
+  // Of the step that it becomes.
+  const std::string& step_name() const;
   // The ports of an ONNX node are flattened; an optional one that is left out counts as one input.
   const std::vector<Tensor>& inputs() const { return inputs_; }
   const std::vector<Tensor>& outputs() const { return outputs_; }
@@ -55,7 +57,8 @@ class Operation {
   void call(Kernel kernel, const Parameters& parameters, std::vector<Argument> arguments,
             ir::Dims loops = {}) {
     static_assert(std::is_trivially_copyable_v<Parameters>);
-    add({std::move(kernel), std::string(reinterpret_cast<const char*>(&parameters), sizeof parameters),
+    add({std::move(kernel),
+         std::string(reinterpret_cast<const char*>(&parameters), sizeof parameters),
          std::move(arguments), std::move(loops)});
   }
   void add(Call call);

@@ -99,7 +99,8 @@ void plan(Program& program) {
     for (size_t id = 0; id < sizes.size(); ++id) {
       if (sizes[id] > 0) program.buffers[id].offset = state_bytes + memory.offsets[id];
     }
-    program.arena_bytes[arena] = round_up(std::max<size_t>(state_bytes + memory.bytes, 1), kAlignment);
+    program.arena_bytes[arena] =
+        round_up(std::max<size_t>(state_bytes + memory.bytes, 1), kAlignment);
   }
 }
 

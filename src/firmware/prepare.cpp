@@ -46,7 +46,8 @@ std::optional<ir::Dims> image_pads(const ir::Graph& graph, const ir::Node& pad) 
       (amounts.type.dtype != OW_DTYPE_INT32 && amounts.type.dtype != OW_DTYPE_INT64))
     return {};
   const ir::Dims pads = amounts.wholes();
-  if (std::ranges::any_of(pads, [](int64_t each) { return each < 0 || each > INT16_MAX; })) return {};
+  if (std::ranges::any_of(pads, [](int64_t each) { return each < 0 || each > INT16_MAX; }))
+    return {};
   ir::Type padded = from;
   for (const size_t axis : {1, 2}) padded.dims[axis] += pads[2 * axis] + pads[2 * axis + 1];
   if (padded != to) return {};

@@ -7,18 +7,26 @@
 namespace opwright::litert {
 namespace {
 
-enum TensorSlot { kShape, kType, kBuffer, kName, kQuantisation, kIsVariable, kSparsity, kExternal = 10 };
+enum TensorSlot {
+  kShape,
+  kType,
+  kBuffer,
+  kName,
+  kQuantisation,
+  kIsVariable,
+  kSparsity,
+  kExternal = 10
+};
 enum QuantisationSlot { kScales = 2, kZeroPoints, kDetailsTag, kAxis = 6 };
 enum BufferSlot { kData, kOffset, kSize };
 
 int32_t dtype_of(uint8_t code) {
   constexpr int32_t kLacking = -1;
   constexpr int32_t kTypes[] = {
-      OW_DTYPE_FLOAT32,   OW_DTYPE_FLOAT16, OW_DTYPE_INT32,   OW_DTYPE_UINT8,
-      OW_DTYPE_INT64,     kLacking,         OW_DTYPE_BOOL,    OW_DTYPE_INT16,
-      OW_DTYPE_COMPLEX64, OW_DTYPE_INT8,    OW_DTYPE_FLOAT64, OW_DTYPE_COMPLEX128,
-      OW_DTYPE_UINT64,    OW_DTYPE_UNDEFINED, kLacking,       OW_DTYPE_UINT32,
-      OW_DTYPE_UINT16,    OW_DTYPE_INT4,    OW_DTYPE_BFLOAT16};
+      OW_DTYPE_FLOAT32, OW_DTYPE_FLOAT16,    OW_DTYPE_INT32,  OW_DTYPE_UINT8,     OW_DTYPE_INT64,
+      kLacking,         OW_DTYPE_BOOL,       OW_DTYPE_INT16,  OW_DTYPE_COMPLEX64, OW_DTYPE_INT8,
+      OW_DTYPE_FLOAT64, OW_DTYPE_COMPLEX128, OW_DTYPE_UINT64, OW_DTYPE_UNDEFINED, kLacking,
+      OW_DTYPE_UINT32,  OW_DTYPE_UINT16,     OW_DTYPE_INT4,   OW_DTYPE_BFLOAT16};
   constexpr uint8_t kString = 5;
   if (code == kString) fail(OW_UNSUPPORTED, "strings are not supported");
   if (code >= std::size(kTypes) || kTypes[code] == kLacking)
@@ -34,7 +42,8 @@ std::shared_ptr<const ir::Quantisation> quantisation_of(const Table& table) {
   for (const int64_t zero_point : table.numbers<int64_t>(kZeroPoints))
     found.zero_points.push_back(std::clamp<int64_t>(zero_point, INT32_MIN, INT32_MAX));
   // Newer files store equal zero points once.
-  found.zero_points.resize(found.scales.size(), found.zero_points.empty() ? 0 : found.zero_points[0]);
+  found.zero_points.resize(found.scales.size(),
+                           found.zero_points.empty() ? 0 : found.zero_points[0]);
   if (found.scales.size() == 1) found.axis = 0;
   return std::make_shared<ir::Quantisation>(std::move(found));
 }
@@ -50,7 +59,8 @@ ir::Type type_of(const Table& tensor) {
     elements *= std::max(size, 1);
   }
   if (type.dims.size() > kMostAxes) fail(OW_UNSUPPORTED, "it has more than {} axes", kMostAxes);
-  if (elements > kMostElements || std::ranges::any_of(type.dims, [](int64_t size) { return size < 0; }))
+  if (elements > kMostElements ||
+      std::ranges::any_of(type.dims, [](int64_t size) { return size < 0; }))
     fail(OW_INVALID_ARGUMENT, "it has the shape {}", describe_dims(type.dims));
   type.quantisation = quantisation_of(tensor.table(kQuantisation));
   return type;

@@ -22,17 +22,6 @@ std::span<const ow_tiling_class> tiling_classes_of(const ow_operator_def& op) {
   return {op.tiling_classes, op.tiling_class_count};
 }
 
-const KernelSurvey::Kernel& find_kernel(const ow_operator_def& op, const KernelSurvey& survey,
-                                        const fs::path& source) {
-  const std::string wanted = kernel_name_of(op);
-  for (const KernelSurvey::Kernel& kernel : survey.kernels) {
-    if (is_same_name(kernel.name.substr(kernel.name.rfind(':') + 1), wanted)) return kernel;
-  }
-  if (survey.kernels.size() == 1) return survey.kernels.front();
-  fail(OW_INVALID_ARGUMENT, "the operator {} has no kernel: {} defines no __global__ function {}",
-       op.name, source.string(), wanted);
-}
-
 void check_parameters(const ow_operator_def& op, const KernelSurvey& survey,
                       const KernelSurvey::Kernel& kernel) {
   std::vector<std::string> names;
@@ -102,6 +91,17 @@ extern "C" const ow_kernel {} = {{&opwright_launch, opwright_keys, {}}};
 }
 
 }  // namespace
+
+const KernelSurvey::Kernel& find_kernel(const ow_operator_def& op, const KernelSurvey& survey,
+                                        const fs::path& source) {
+  const std::string wanted = kernel_name_of(op);
+  for (const KernelSurvey::Kernel& kernel : survey.kernels) {
+    if (is_same_name(kernel.name.substr(kernel.name.rfind(':') + 1), wanted)) return kernel;
+  }
+  if (survey.kernels.size() == 1) return survey.kernels.front();
+  fail(OW_INVALID_ARGUMENT, "the operator {} has no kernel: {} defines no __global__ function {}",
+       op.name, source.string(), wanted);
+}
 
 Command type_flags(const ir::OpDef& op, const ir::Signature& signature) {
   Command flags;

@@ -10,6 +10,10 @@ namespace opwright::opbuild {
 // The ow_kernel that the code defines.
 inline constexpr const char* kKernelSymbol = "opwright_kernel";
 
+// Throws if it is not there.
+const KernelSurvey::Kernel& find_kernel(const ow_operator_def& op, const KernelSurvey& survey,
+                                        const fs::path& source);
+
 // DTYPE_X, ORIG_DTYPE_X and FORMAT_X.
 Command type_flags(const ir::OpDef& op, const ir::Signature& signature);
 

@@ -99,6 +99,13 @@ std::vector<Variant> distinct_variants(const Compiler& compiler,
 
 }  // namespace
 
+KernelSurvey survey_for(const Compiler& compiler, const KernelOrder& order,
+                        const ir::Signature& signature) {
+  Variant variant = {&order, {signature}};
+  survey(compiler, variant);
+  return variant.survey;
+}
+
 std::vector<BuiltKernel> build_kernels(const Compiler& compiler,
                                        const std::vector<KernelOrder>& orders) {
   const std::vector<Variant> variants = distinct_variants(compiler, orders);

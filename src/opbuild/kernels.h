@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/op_def.h"
+#include "opbuild/kernel_survey.h"
 #include "opbuild/names.h"
 #include "toolchain/compiler.h"
 
@@ -19,6 +20,9 @@ struct BuiltKernel {
   std::vector<ir::Signature> signatures;  // that it serves
   fs::path object;                        // in the cache; it defines kKernelSymbol
 };
+
+KernelSurvey survey_for(const toolchain::Compiler& compiler, const KernelOrder& order,
+                        const ir::Signature& signature);
 
 std::vector<BuiltKernel> build_kernels(const toolchain::Compiler& compiler,
                                        const std::vector<KernelOrder>& orders);

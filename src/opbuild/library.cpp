@@ -89,9 +89,8 @@ void LibraryBuild::skip_those_for_other_chips() {
 
 void LibraryBuild::add_kernels(const KernelLocator& locate) {
   skip_those_for_other_chips();
-  std::vector<KernelOrder> orders;
   for (const auto& [project, host] : operators_) {
-    KernelOrder& order = orders.emplace_back(KernelOrder{host, ir::read_definition(*host)});
+    KernelOrder& order = orders_.emplace_back(KernelOrder{host, ir::read_definition(*host)});
     if (locate) {
       locate(order);
     } else {
@@ -99,7 +98,7 @@ void LibraryBuild::add_kernels(const KernelLocator& locate) {
       order.flags = parse_kernel_options(flags_ + project->include_flags);
     }
   }
-  linker_.add_kernels(build_kernels(compiler_, orders));
+  linker_.add_kernels(build_kernels(compiler_, orders_));
 }
 
 void LibraryBuild::add_aclnn_functions(const fs::path& header_folder) {

@@ -21,6 +21,8 @@ class LibraryBuild {
   // Also writes their headers there.
   void add_aclnn_functions(const fs::path& header_folder);
 
+  // Of the kernels that were added.
+  const std::vector<KernelOrder>& orders() const { return orders_; }
   const LibraryLinker& linker() const { return linker_; }
 
  private:
@@ -33,6 +35,7 @@ class LibraryBuild {
   Command flags_;
   LibraryLinker linker_;
   std::vector<std::pair<const Project*, const ow_operator_def*>> operators_;
+  std::vector<KernelOrder> orders_;
 };
 
 }  // namespace opwright::opbuild

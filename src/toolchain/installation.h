@@ -8,7 +8,7 @@
 namespace opwright::toolchain {
 
 struct Installation {
-  // The one that this program belongs to.
+  // The one that this program, or this library, belongs to.
   static Installation of_this_program();
 
   fs::path include_directory() const { return prefix / "include"; }

@@ -1,9 +1,9 @@
 """Builds LiteRT models, and holds opwright's results against the tflite-micro package's.
 
-    model = Builder(seed=1)
-    x = model.input([1, 8], "int8", scale=0.1, zero_point=-3)
-    y = model.op("LEAKY_RELU", [x], model.tensor([1, 8], "int8", 0.05, 4), alpha=0.2)
-    check(model.build([y]), workspace)
+model = Builder(seed=1)
+x = model.input([1, 8], "int8", scale=0.1, zero_point=-3)
+y = model.op("LEAKY_RELU", [x], model.tensor([1, 8], "int8", 0.05, 4), alpha=0.2)
+check(model.build([y]), workspace)
 """
 
 import ctypes

@@ -94,8 +94,8 @@ class TemplateKernel {
         kKey != kInvalidKey,
         "ASCENDC_TPL_SEL has a value that ASCENDC_TPL_ARGS_DECL lacks or has no bits for.");
 
-    template <size_t... kIndices>
-    static void call_with(ow_kernel_request* request, std::index_sequence<kIndices...> /*all*/) {
+    template <typename Request, size_t... kIndices>
+    static void call_with(Request* request, std::index_sequence<kIndices...> /*all*/) {
       Caller::template call<kValues[kIndices]...>(request);
     }
     static void call(ow_kernel_request* request) {
@@ -120,8 +120,20 @@ class TemplateKernel {
 
   using All = Table<std::make_index_sequence<kInstances>>;
 
+  static constexpr size_t index_of(uint64_t key) {
+    size_t index = 0;
+    while (All::kKeys[index] != key) ++index;
+    return index;
+  }
+
  public:
   static constexpr ow_kernel kKernel = {&All::launch, All::kKeys, kInstances};
+
+  // Instantiates no other kernel. `Caller` gets the request, whatever it is.
+  template <uint64_t kKey, size_t kInstance = index_of(kKey), typename Request>
+  static void call_only(Request* request) {
+    Instance<kInstance>::call_with(request, std::make_index_sequence<kParameters>());
+  }
 };
 
 }  // namespace opwright::templates

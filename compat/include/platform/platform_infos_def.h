@@ -5,6 +5,7 @@
 #include <string>
 
 #include "opwright/operator_library.h"
+#include "opwright/platform.h"
 
 namespace fe {
 
@@ -21,8 +22,9 @@ class PlatFormInfos {
   }
 
   static void GetLocalMemSize(LocalMemType memory, uint64_t& bytes) {
-    const uint64_t kibibytes[] = {64, 64, 128, 512, 192 << 10, 192, 64 << 20, 0};
-    bytes = kibibytes[static_cast<int>(memory)] * 1024;
+    const uint64_t kibibytes[] = {64, 64, 128, 512, 192 << 10, 0, 64 << 20, 0};
+    bytes = memory == LocalMemType::UB ? ow_soc_buffer_bytes()
+                                       : kibibytes[static_cast<int>(memory)] * 1024;
   }
 
   // Returns false for a fact that it does not know.

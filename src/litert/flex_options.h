@@ -7,11 +7,11 @@
 
 #include "ir/attribute_value.h"
 
-namespace opwright::aot {
+namespace opwright::litert {
 
-using Options = std::map<std::string, ir::AttributeValue>;
+using CustomOptions = std::map<std::string, ir::AttributeValue>;
 
 // Named and typed as ow_aot_option says. No bytes are no options. Throws if they are no such map.
-Options read_flex_options(std::string_view bytes);
+CustomOptions read_flex_options(std::string_view bytes);
 
-}  // namespace opwright::aot
+}  // namespace opwright::litert

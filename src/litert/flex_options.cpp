@@ -1,4 +1,4 @@
-#include "aot/flex_options.h"
+#include "litert/flex_options.h"
 
 // Its verifier asserts on some bad input before it refuses it.
 #define FLATBUFFERS_ASSERT(condition) static_cast<void>(sizeof(condition))
@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 
-namespace opwright::aot {
+namespace opwright::litert {
 namespace {
 
 using flexbuffers::Reference;
@@ -39,7 +39,7 @@ class Reader {
     for (size_t i = 0; i < keys.size(); ++i) read(path + keys[i].AsKey(), map.Values()[i]);
   }
 
-  Options options;
+  CustomOptions options;
 
  private:
   void spend(size_t bytes) {
@@ -102,7 +102,7 @@ class Reader {
 
 }  // namespace
 
-Options read_flex_options(std::string_view bytes) {
+CustomOptions read_flex_options(std::string_view bytes) {
   if (bytes.empty()) return {};
   // The copy is aligned, and its zeros end any key, which the verifier does not see to.
   std::vector<uint64_t> words(bytes.size() / sizeof(uint64_t) + 2);
@@ -116,4 +116,4 @@ Options read_flex_options(std::string_view bytes) {
   return std::move(reader.options);
 }
 
-}  // namespace opwright::aot
+}  // namespace opwright::litert
