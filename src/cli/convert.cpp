@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "cli/verbs.h"
 #include "opwright/cpp/convert.h"
@@ -22,7 +23,12 @@ namespace {
 
 }  // namespace
 
-int convert(const ConvertRequest& request) {
+int convert(ConvertRequest request) {
+  // In `--verify MODEL`, the flag takes the model for its own value.
+  if (const auto golden = request.settings.find("verify");
+      golden != request.settings.end() && !request.settings.contains("model") &&
+      (golden->second.ends_with(".tflite") || golden->second.ends_with(".onnx")))
+    request.settings["model"] = std::exchange(golden->second, "true");
   if (std::ranges::any_of(request.plugins, [](const auto& each) { return each.ends_with(".py"); }))
     convert_in_python(request);
   ow::aot::RegistryContext context(request.allows_override);

@@ -14,6 +14,6 @@ struct ConvertRequest {
   bool allows_override = false;
 };
 
-int convert(const ConvertRequest& request);
+int convert(ConvertRequest request);
 
 }  // namespace opwright::cli

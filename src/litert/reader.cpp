@@ -40,6 +40,18 @@ const auto& item(const Items& items, int64_t index, std::string_view kind) {
   return items[index];
 }
 
+// Older converters leave the -1 of a new shape in the output's.
+void settle_open_size(const ir::Node& reshape, ir::Graph& graph) {
+  if (reshape.inputs.empty() || reshape.outputs.empty()) return;
+  ir::Dims& dims = graph.values[reshape.outputs[0]].type.dims;
+  const auto open = std::ranges::find(dims, ir::kUnknown);
+  if (open == dims.end()) return;
+  *open = 1;
+  const int64_t count = ir::count_of(graph.values[reshape.inputs[0]].type.dims);
+  const int64_t others = ir::count_of(dims);
+  *open = count >= 0 && others > 0 ? count / others : ir::kUnknown;
+}
+
 // What is known of a subgraph's tensors as its operators are read.
 class Tensors {
  public:
@@ -140,10 +152,16 @@ class Reader {
       if (index != 0) node.name += fmt::format("_in_{}", index);
       for (char& letter : node.name)
         letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+      if (node.op->name == "RESHAPE") settle_open_size(node, graph);
       graph.nodes.push_back(std::move(node));
     }
     for (const int32_t output : table.numbers<int32_t>(kGraphOutputs))
       graph.outputs.push_back(tensors.read(output));
+    for (const ir::Value& value : graph.values) {
+      if (!value.type.is_static())
+        fail(OW_INVALID_ARGUMENT, "the tensor {} is {}, with a size left open", value.name,
+             describe(value.type));
+    }
     return graph;
   }
 

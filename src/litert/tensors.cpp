@@ -60,7 +60,7 @@ ir::Type type_of(const Table& tensor) {
   }
   if (type.dims.size() > kMostAxes) fail(OW_UNSUPPORTED, "it has more than {} axes", kMostAxes);
   if (elements > kMostElements ||
-      std::ranges::any_of(type.dims, [](int64_t size) { return size < 0; }))
+      std::ranges::any_of(type.dims, [](int64_t size) { return size < ir::kUnknown; }))
     fail(OW_INVALID_ARGUMENT, "it has the shape {}", describe_dims(type.dims));
   type.quantisation = quantisation_of(tensor.table(kQuantisation));
   return type;

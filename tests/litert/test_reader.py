@@ -52,6 +52,17 @@ def test_weights_may_follow_the_flatbuffer():
     check(content, samples=samples, wanted=run_reference(doubling(), samples))
 
 
+def test_a_reshape_may_leave_a_size_open(workspace):
+    model = Builder()
+    x = model.input([2, 6], "float32")
+    y = model.op("RESHAPE", [x, model.constant([-1, 4])], model.tensor([-1, 4], "float32"))
+    content = model.build([y])
+    assert ow.load(content).outputs[0].shape == (3, 4)
+    workspace.write({"net.tflite": content})
+    arguments = ["--target", "host", "--output", "out", "--verify", "net.tflite"]
+    assert "smoke" in workspace.opwright("convert", *arguments).stdout.lower()
+
+
 def test_all_that_is_unsupported_is_listed_together(workspace):
     model = Builder()
     x = model.input([4], "float32")
@@ -89,6 +100,7 @@ def node(model):
         (setting(tensor(2), "buffer", 9), "names the buffer 9"),
         (setting(tensor(2), "buffer", 0), "is read before it is written"),
         (setting(tensor(0), "shape", [-2, 3]), r"has the shape \[-2, 3\]"),
+        (setting(tensor(1), "shape", [-1, 3]), "a size left open"),
         (setting(tensor(1), "shape", [3, 2]), "mul_0"),
         (setting(tensor(0), "type", schema.TensorType.STRING), "strings are not supported"),
         (setting(tensor(2), "sparsity", schema.SparsityParametersT()), "sparse"),
