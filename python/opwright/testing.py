@@ -80,9 +80,20 @@ class _Worker:
         self._connection.close()
 
 
+def _clear_journal(folder: Path) -> None:
+    """Under `opwright check`, its records go on to that check's."""
+    outer = os.environ.get("OPWRIGHT_CHECK_DIR")
+    for name in ("findings", "kernels"):
+        if outer and (folder / name).exists():
+            with Path(outer, name).open("ab", buffering=0) as journal:
+                journal.write((folder / name).read_bytes())
+        (folder / name).unlink(missing_ok=True)
+
+
 def _clean_up(workers: dict[int, _Worker], folder: Path) -> None:
     for worker in workers.values():
         worker.stop()
+    _clear_journal(folder)
     shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -195,8 +206,7 @@ class Sweep:
         result = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if result.returncode not in (0, 3):
             raise InvalidArgumentError(result.stderr.removeprefix("opwright: ").strip())
-        for name in ("findings", "kernels"):
-            (self._folder / name).unlink(missing_ok=True)
+        _clear_journal(self._folder)
         if result.stderr and result.stderr not in self._remarks:
             self._remarks.add(result.stderr)
             sys.stderr.write(result.stderr)

@@ -35,6 +35,7 @@ CALLS = {
     "([], [150], [150])), numpy.int32([150, 3]))",
     "flash_attention": "ops.FlashAttention(ones(1, 1, 70, 32), *2 * [ones(1, 1, 130, 32)])",
     "matmul_activation": "ops.MatmulActivation(ones(2048, 16), ones(16, 2048))",
+    "snake": "ops.Snake(ones(1_000_000).astype('f'))",
 }
 SCRIPT = """import numpy, opwright
 ones = lambda *shape: numpy.ones(shape, "float16")
@@ -71,7 +72,8 @@ def add_switches(path):
 
 
 @pytest.mark.parametrize(
-    "example", sorted(path.name for path in EXAMPLES.iterdir() if sources_of(path))
+    "example",
+    sorted(path.name for path in EXAMPLES.iterdir() if any(map(calls_in, sources_of(path)))),
 )
 def test_every_mutant_is_caught_or_redundant(workspace, example):
     folder = shutil.copytree(EXAMPLES / example, workspace.path / example)

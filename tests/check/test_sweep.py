@@ -1,5 +1,6 @@
 """`opwright test`, on the project that `opwright new` writes and on faulty copies of it."""
 
+import json
 import os
 import pty
 import random
@@ -60,6 +61,16 @@ def test_finding_fails_although_the_values_are_right(workspace):
     assert "axpy/op_kernel/axpy.cpp:44: error: Add (pipe V)" in output
     workspace.write({"known": "pipe-race axpy.cpp"})
     sweep(workspace, "axpy", "--cce-auto-sync=off", "--suppressions=known", "--cases=2")
+
+
+def test_a_check_around_a_sweep_writes_its_findings_as_sarif(workspace):
+    new_project(workspace, kernel=("AscendC::PipeBarrier<PIPE_V>();", ""))
+    inner = [workspace.program, "test", "axpy", "--cce-auto-sync=off", "--types=float32"]
+    workspace.opwright(
+        "check", "--sarif", "found.sarif", "--", *inner, status=3, OPWRIGHT_PYTHON=sys.executable
+    )
+    (result,) = json.loads((workspace.path / "found.sarif").read_text())["runs"][0]["results"]
+    assert result["ruleId"] == "pipe-race"
 
 
 def test_tiling_that_suits_one_number_of_cores_fails_on_another(workspace):

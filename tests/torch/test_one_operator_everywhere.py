@@ -16,7 +16,7 @@ def test_from_the_checker_to_firmware(workspace, root):
     workspace.execute(sys.executable, project / "make_models.py")
     x, reference = (np.load(workspace.path / "golden.npz")[name] for name in "xy")
 
-    workspace.opwright("test", project)
+    workspace.opwright("test", project, OPWRIGHT_PYTHON=sys.executable)
 
     wanted = workspace.build(project).Snake(2 * x, alpha=0.75)
     np.testing.assert_allclose(wanted, reference, 1e-6, 1e-6)
