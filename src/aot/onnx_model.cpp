@@ -26,7 +26,8 @@ ir::Array fixed(const formats::ModelPort& input) {
 
 ir::Graph translate(const onnx::Document& document) {
   if (const std::vector<std::string> lacks = document.unsupported(); !lacks.empty())
-    fail(OW_UNSUPPORTED, "opwright does not support:\n  {}",
+    fail(OW_UNSUPPORTED,
+         "opwright does not support:\n  {}\nA custom operator needs its Ascend C project: --ops.",
          fmt::format("{}", fmt::join(lacks, "\n  ")));
   std::vector<ir::Array> inputs;
   for (const formats::ModelPort& input : document.inputs()) inputs.push_back(fixed(input));

@@ -41,7 +41,9 @@ inline void add_model_verbs(CLI::App& app, ModelRequest& request,
   const auto add_verb = [&](const char* name, const char* help,
                             int (*function)(const ModelRequest&), const char* example) {
     CLI::App* verb = app.add_subcommand(name, help);
-    verb->add_option("model", request.path, "A .onnx or .owm file")->type_name("MODEL");
+    const char* files =
+        function == compile ? "A .onnx or .owm file" : "A .onnx, .tflite or .owm file";
+    verb->add_option("model", request.path, files)->type_name("MODEL");
     add_model_options(*verb, request, function != inspect);
     verb->callback([&chosen, function] { chosen = function; });
     verb->footer(std::string("Example:\n  ") + example);

@@ -74,7 +74,8 @@ void Assembler::finish_step(const Operation& operation) {
 void Assembler::lower_operator(Operation& operation) {
   const auto lowering = lowerings_.find(operation.key());
   if (lowering == lowerings_.end()) {
-    lacks_[title_of(operation)];
+    auto& reasons = lacks_[title_of(operation)];
+    if (operation.has("custom_code")) reasons.insert("it needs its library (--ops, or ops=)");
     return;
   }
   begin_step(StepKind::kOperator, &operation.node());

@@ -115,6 +115,11 @@ std::vector<Project> find_projects(const std::vector<fs::path>& folders) {
   std::vector<fs::path> kernels;
   std::set<fs::path> seen;
   for (size_t origin = 0; origin < folders.size(); ++origin) {
+    if (fs::is_regular_file(folders[origin])) {
+      fail(OW_INVALID_ARGUMENT,
+           "{} is a file. Name the project's folder, which holds op_host and op_kernel",
+           folders[origin].string());
+    }
     if (!fs::is_directory(folders[origin]))
       fail(OW_INVALID_ARGUMENT, "there is no folder {}", folders[origin].string());
     std::vector<fs::path> parts;

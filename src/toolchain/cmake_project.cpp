@@ -41,8 +41,11 @@ Programs find_programs(const fs::path& build) {
 }
 
 Programs::value_type choose(const Programs& programs, const BuildRequest& request) {
-  if (programs.empty())
-    fail(OW_INVALID_ARGUMENT, "{} builds no executable", request.target.string());
+  if (programs.empty()) {
+    const bool is_operator = fs::is_directory(request.target / "op_host");
+    fail(OW_INVALID_ARGUMENT, "{} builds no executable{}", request.target.string(),
+         is_operator ? ". For an operator project, use opwright test or opwright build" : "");
+  }
   if (programs.size() == 1 && request.program.empty()) return *programs.begin();
   if (const auto named = programs.find(request.program); named != programs.end()) return *named;
   std::string names;

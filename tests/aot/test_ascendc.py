@@ -133,6 +133,35 @@ def test_a_custom_node_of_an_onnx_model(workspace):
     convert(workspace, model.SerializeToString(), "--verify", "golden.npz")
 
 
+def test_each_node_gets_the_kernel_of_its_own_tiling_key(tmp_path, workspace):
+    other = type(workspace)(tmp_path)
+    files = operators.CHOSEN | operators.MOODY
+    other.write({f"ops/{name}": text for name, text in files.items()})
+    cases = [
+        ("Chosen", {"negates": True}, -2),
+        ("Chosen", {"negates": False}, 2),
+        ("Moody", {"key": 1}, 10),
+        ("Moody", {"key": 7}, 70),
+    ]
+    model = Builder()
+    x = model.input([2], "int32")
+    outputs = [
+        model.op(code, [x], model.tensor([2], "int32"), custom_options=flexbuffers.Dumps(options))
+        for code, options, _ in cases
+    ]
+    wanted = {f"output_{i}": np.int32([first, 0]) for i, (*_, first) in enumerate(cases)}
+    np.savez(other.path / "golden.npz", input_0=np.int32([1, 2]), **wanted)
+    assert "4 of 4 outputs" in convert(other, model.build(outputs), "--verify", "golden.npz").stdout
+
+
+def test_a_missing_project_is_asked_for(workspace):
+    model = model_of("y = local.Scaled(x)", {"x": np.ones(4, np.float32)})
+    workspace.write({"net.onnx": model.SerializeToString(), "libops.so": ""})
+    command = ["convert", "net.onnx", "--target", "host", "--output", "absent"]
+    assert "needs its Ascend C project" in workspace.opwright(*command, status=4).stderr
+    assert "is a file" in workspace.opwright(*command, "--ops", "libops.so", status=2).stderr
+
+
 def test_a_node_that_does_not_suit_the_operator_is_refused(workspace):
     unknown = chain("Scaled", options={"gain": 2})
     assert "no attribute gain" in convert(workspace, unknown, status=2).stderr

@@ -110,6 +110,11 @@ def test_the_cpu_mode(project):
     assert "count < 8" in build_and_run(project, status=1).stderr
 
 
+def test_run_points_an_operator_project_to_its_verbs(workspace):
+    workspace.write({"CMakeLists.txt": f"{START}project(demo NONE)", "op_host/demo.cpp": ""})
+    assert "use opwright test" in workspace.opwright("run", ".", status=2).stderr
+
+
 def test_run_builds_a_cmake_project_in_the_cache(workspace):
     cmake = f"""{START}find_package(ASC REQUIRED)
         project(demo LANGUAGES ASC CXX)

@@ -75,8 +75,8 @@ def test_all_that_is_unsupported_is_listed_together(workspace):
     assert [line.strip() for line in lines[1:5]] == [
         "RFFT2D",
         "TANH: it is not supported for complex64",
-        "the custom operator 'add'",
-        "the custom operator 'my-filter'",
+        "the custom operator 'add': it needs its library (--ops, or ops=)",
+        "the custom operator 'my-filter': it needs its library (--ops, or ops=)",
     ]
     assert "RFFT2D" in workspace.opwright("inspect", "net.tflite", status=4).stdout
 
