@@ -30,7 +30,7 @@ std::string entry_of(const std::string& instruction) {
   const size_t found = all.find(" " + (op != elementwise.end() ? "ow_NAME" : instruction) + "(");
   if (found == std::string_view::npos) return "";
   const size_t start = all.rfind("\n\n", found) + 2;
-  const std::string entry(all.substr(start, all.find("\n\n", found) - start));
+  std::string entry(all.substr(start, all.find("\n\n", found) - start));
   if (op == elementwise.end()) return entry;
   return toolchain::replace_all(toolchain::replace_all(entry, "ow_NAME", op->first), "OW_OP_OP",
                                 op->second);

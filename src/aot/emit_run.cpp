@@ -96,7 +96,7 @@ class Writer {
   std::string pointer(const Argument& argument, const std::string& pointee) {
     if (argument.buffer == firmware::kNoBuffer) return "NULL";
     const Buffer& buffer = program_.buffers[argument.buffer];
-    const std::string bytes = address(argument);
+    std::string bytes = address(argument);
     if (buffer.role == Role::kConstant && bytes.find(" + ") == std::string::npos &&
         bytes.find(" - ") == std::string::npos &&
         pointee == fmt::format("const {}", storage_type(buffer.array.type.dtype)))

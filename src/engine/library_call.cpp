@@ -51,9 +51,12 @@ std::vector<std::string> keys_of(const ir::OpDef& op) {
   return {op.name, litert::custom_code_to_op_key(op.name), litert::custom_code_to_op_key(words)};
 }
 
-// Its one parameter is the call's address.
+struct HostParameters {
+  const LibraryCall* call;
+};
+
 int32_t run_on_host(void* const* arguments) {
-  const LibraryCall& call = **static_cast<const LibraryCall* const*>(arguments[0]);
+  const LibraryCall& call = *static_cast<const HostParameters*>(arguments[0])->call;
   call.node().op->reference(call.bind({arguments + 1, call.tensors().size()}).call());
   return 0;
 }
@@ -83,7 +86,7 @@ firmware::Lowerings host_lowerings(const ir::Registry& users, std::list<LibraryC
     std::vector<firmware::Argument> arguments;
     for (const Tensor& tensor : call->tensors())
       arguments.push_back(arguments.size() < call->node().inputs.size() ? in(tensor) : out(tensor));
-    operation.call({op->name, run_on_host}, call, std::move(arguments));
+    operation.call({op->name, run_on_host}, HostParameters{call}, std::move(arguments));
   });
   return lowerings;
 }
