@@ -20,7 +20,7 @@ __aicore__ inline void Snake(const LocalTensor<float>& y, const LocalTensor<floa
 extern "C" __global__ __aicore__ void snake(GM_ADDR x, GM_ADDR y, GM_ADDR /*workspace*/,
                                             GM_ADDR tiling) {
   REGISTER_TILING_DEFAULT(SnakeTiling);
-  GET_TILING_DATA(plan, tiling);
+  GET_TILING_DATA_WITH_STRUCT(SnakeTiling, plan, tiling);
   GlobalTensor<float> input;
   GlobalTensor<float> output;
   input.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(x), plan.length);
