@@ -18,6 +18,10 @@ if(OPWRIGHT_SANITIZERS)
   add_compile_options(-fsanitize=${OPWRIGHT_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${OPWRIGHT_SANITIZERS})
 endif()
+# Builds that exist only to be tested spend more time compiling than running.
+if(OPWRIGHT_SANITIZERS OR CMAKE_CXX_FLAGS_RELEASE MATCHES -O0)
+  set(unoptimised ON)
+endif()
 
 find_program(OPWRIGHT_CCACHE ccache)
 if(OPWRIGHT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

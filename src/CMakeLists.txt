@@ -39,13 +39,13 @@ add_custom_command(
 target_sources(opwright_aot PRIVATE embedded_files.inc)
 set_source_files_properties(aot/embedded.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
 
-# Sanitised code builds far sooner unoptimised, but these two would then take too long to run.
-if(OPWRIGHT_SANITIZERS)
+# Unoptimised, these two would take too long to run.
+if(unoptimised)
   target_compile_options(opwright_simd PRIVATE -O1)
   target_compile_options(opwright_aicore PRIVATE -Og)
 endif()
 # These run once for a model, or on small ones, and build far sooner so.
-if(NOT OPWRIGHT_SANITIZERS)
+if(NOT unoptimised)
   target_compile_options(opwright_onnx PRIVATE -Og)
   target_compile_options(opwright_litert PRIVATE -Og)
   target_compile_options(opwright_aot PRIVATE -Og)
@@ -60,6 +60,12 @@ endif()
 target_compile_definitions(
   opwright_simd
   PRIVATE "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # Highway's NEON target asks for AES, of which we use nothing. GCC inlines its functions into
+  # implicit constructors only if the whole file has that, and a CPU without it needs the portable one.
+  target_compile_options(opwright_simd PRIVATE -march=armv8-a+crypto)
+  target_compile_definitions(opwright_simd PRIVATE HWY_COMPILE_ALL_ATTAINABLE)
+endif()
 target_compile_definitions(
   opwright_toolchain PUBLIC OPWRIGHT_CORE_LIBRARY="libopwright.so.${OPWRIGHT_ABI_VERSION}"
                             OPWRIGHT_ACL_LIBRARY="libopwright_acl.so.${OPWRIGHT_ABI_VERSION}")
