@@ -1,6 +1,7 @@
-# opwright_layer(<folder> <libraries>...) compiles one folder, which may use only those libraries.
+# opwright_layer(<folder> <libraries>...) compiles a folder and those in it, which may use only those
+# libraries.
 function(opwright_layer folder)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   add_library(opwright_${folder} STATIC ${sources})
   target_link_libraries(opwright_${folder} PUBLIC ${ARGN})
 endfunction()

@@ -25,6 +25,10 @@ def included_layers(folder, layers):
     }
 
 
+def headers_in(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*.h")}
+
+
 def test_a_layer_includes_only_those_below_it(root):
     allowed = allowed_layers(root)
     assert set(allowed) == {path.name for path in (root / "src").iterdir() if path.is_dir()}
@@ -35,9 +39,7 @@ def test_a_layer_includes_only_those_below_it(root):
 
 
 def test_the_outer_parts_include_only_the_public_headers(root):
-    private = {f"{path.parent.name}/{path.name}" for path in root.glob("src/*/*.h")} - {
-        f"{path.parent.name}/{path.name}" for path in root.glob("compat/include/*/*.h")
-    }
+    private = headers_in(root / "src") - headers_in(root / "compat/include")
     for part in ("include", "compat", "torch", "python", "examples"):
         for path in (root / part).rglob("*"):
             if path.suffix in (".h", ".cpp", ".asc"):

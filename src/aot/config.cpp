@@ -8,7 +8,7 @@
 #include <set>
 #include <sstream>
 
-#include "aot/c_text.h"
+#include "aot/emit/c_text.h"
 #include "aot/spelling.h"
 #include "formats/bytes.h"
 #include "toolchain/encoding.h"

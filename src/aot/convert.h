@@ -2,7 +2,7 @@
 #pragma once
 
 #include "aot/config.h"
-#include "aot/registry.h"
+#include "aot/plugins/registry.h"
 
 namespace opwright::aot {
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "aot/emit.h"
+#include "aot/emit/model.h"
 
 namespace opwright::aot {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "aot/c_text.h"
+#include "aot/emit/c_text.h"
 #include "base/words.h"
 #include "firmware/lower.h"
 

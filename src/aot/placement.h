@@ -2,7 +2,7 @@
 #pragma once
 
 #include "aot/config.h"
-#include "aot/emit.h"
+#include "aot/emit/model.h"
 
 namespace opwright::aot {
 

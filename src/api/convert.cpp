@@ -1,7 +1,7 @@
 #include "opwright/convert.h"
 
 #include "aot/convert.h"
-#include "aot/plugin_node.h"
+#include "aot/plugins/node.h"
 #include "api/handles.h"
 #include "base/shared_library.h"
 #include "litert/reader.h"
