@@ -65,6 +65,7 @@ struct Array {
   static Array of_number(int32_t dtype, double number);
 
   ow_tensor view() const { return type.view(data.get()); }
+  std::string_view contents() const { return {static_cast<const char*>(data.get()), type.bytes()}; }
   // To its elements' size. Those that lie in a model's file need not be.
   bool is_aligned() const;
   // Its elements in order.
