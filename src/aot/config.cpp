@@ -8,8 +8,8 @@
 #include <set>
 #include <sstream>
 
-#include "aot/emit/c_text.h"
 #include "aot/spelling.h"
+#include "base/ascii.h"
 #include "formats/bytes.h"
 #include "toolchain/encoding.h"
 #include "toolchain/files.h"
@@ -78,7 +78,7 @@ struct Entry {
 
 // As in a linker script, a kilobyte has 1,024 bytes.
 std::optional<size_t> bytes_of(std::string_view given) {
-  std::string text = in_lower_case(given);
+  std::string text = ascii::lower_case(given);
   std::erase(text, '_');
   const char* const end = text.data() + text.size();
   double number = 0;
@@ -205,7 +205,7 @@ void check_places(const Config& config) {
   std::set<std::string> macros;
   for (const Memory& memory : config.memories) {
     names.push_back(memory.name);
-    require(macros.insert(in_capitals(memory.name)).second,
+    require(macros.insert(ascii::upper_case(memory.name)).second,
             "the names of two memories differ only in case: {}", memory.name);
   }
   const Places& places = config.places;

@@ -1,7 +1,5 @@
 #include "aot/convert.h"
 
-#include <algorithm>
-
 #include "aot/ascendc/operators.h"
 #include "aot/emit/build_files.h"
 #include "aot/emit/self_test.h"
@@ -44,17 +42,11 @@ Verification verify_files(const Files& files, const ModuleFacts& module, const S
   return verification;
 }
 
-std::string summarise(const Config& config, const firmware::Program& program) {
-  size_t arena_bytes = 0;
-  for (const size_t bytes : program.arena_bytes) arena_bytes += bytes;
-  size_t constant_bytes = 0;
-  for (const firmware::BufferId id : used_constants(program))
-    constant_bytes += program.buffers[id].bytes();
-  const auto operators =
-      std::ranges::count(program.steps, firmware::StepKind::kOperator, &firmware::Step::kind);
+std::string summarise(const Config& config, const ModuleFacts& module) {
   return fmt::format("Wrote {} for {}: {}, {} of arena, {} of constants\n", config.output.string(),
-                     config.target, counted(operators, "operator"), counted(arena_bytes, "byte"),
-                     counted(constant_bytes, "byte"));
+                     config.target, counted(module.operators().size(), "operator"),
+                     counted(module.arena_bytes(), "byte"),
+                     counted(module.constant_bytes(), "byte"));
 }
 
 }  // namespace
@@ -100,7 +92,7 @@ std::string convert(const Config& config, const Registry& registry) {
   files.merge(emit_report(module, verification ? &*verification : nullptr));
 
   write_output(config.output, files, config.replaces_output);
-  return summarise(config, program) + describe(placement) +
+  return summarise(config, module) + describe(placement) +
          (verification ? describe(*verification, module) : "");
 }
 

@@ -1,6 +1,7 @@
 #include "aot/embedded.h"
 
 #include "base/error.h"
+#include "toolchain/text.h"
 
 namespace opwright::aot {
 
@@ -16,6 +17,11 @@ std::string_view embedded(std::string_view path) {
     if (file.path == path) return file.text;
   }
   fail(OW_INTERNAL_ERROR, "the file {} is not built in", path);
+}
+
+std::string filled_resource(const std::string& name,
+                            const std::map<std::string, std::string>& values) {
+  return toolchain::filled(embedded("resources/" + name), values);
 }
 
 }  // namespace opwright::aot

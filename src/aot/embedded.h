@@ -2,7 +2,9 @@
 // resources/NAME, and isa/NAME.
 #pragma once
 
+#include <map>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace opwright::aot {
@@ -14,5 +16,8 @@ struct EmbeddedFile {
 
 std::span<const EmbeddedFile> embedded_files();
 std::string_view embedded(std::string_view path);
+// resources/<name>, with each @KEY@ replaced by its value.
+std::string filled_resource(const std::string& name,
+                            const std::map<std::string, std::string>& values = {});
 
 }  // namespace opwright::aot

@@ -4,6 +4,7 @@
 #include <set>
 #include <sstream>
 
+#include "firmware/operation.h"
 #include "toolchain/files.h"
 
 namespace opwright::aot {

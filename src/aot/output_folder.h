@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "aot/emit/model.h"
+#include "aot/files.h"
 
 namespace opwright::aot {
 

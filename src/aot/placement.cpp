@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "aot/emit/c_text.h"
+#include "base/ascii.h"
+#include "base/pages.h"
 #include "base/words.h"
 #include "firmware/lower.h"
 
@@ -118,7 +119,7 @@ class ArenaPlacer {
 void place_constants(const Program& program, const Names& memories, Placement& placement) {
   if (memories.empty()) return;
   const auto bytes_of = [&](firmware::BufferId id) {
-    return (program.buffers[id].bytes() + firmware::kAlignment - 1) & ~(firmware::kAlignment - 1);
+    return round_up(program.buffers[id].bytes(), firmware::kAlignment);
   };
   std::vector<firmware::BufferId> constants = used_constants(program);
   std::ranges::stable_sort(constants, std::greater(), bytes_of);
@@ -159,13 +160,13 @@ Placement place(Program& program, const Config& config) {
 }
 
 Files emit_arena_sections(const Placement& placement) {
-  const std::string prefix = in_capitals(placement.layout.prefix);
+  const std::string prefix = ascii::upper_case(placement.layout.prefix);
   std::string macros;
   for (const MemoryUse& use : placement.uses) {
     if (!use.has_arena || use.memory.section.empty()) continue;
     macros += fmt::format(
         "#define {}_MODEL_{}_ARENA_ATTRIBUTES __attribute__((aligned({}), section(\"{}\")))\n",
-        prefix, in_capitals(use.memory.name), firmware::kAlignment, use.memory.section);
+        prefix, ascii::upper_case(use.memory.name), firmware::kAlignment, use.memory.section);
   }
   if (macros.empty()) return {};
   return {{fmt::format("include/{}_arenas.h", placement.layout.prefix),

@@ -6,11 +6,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/ascii.h"
+
 namespace opwright::aot {
 namespace {
-
-bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
-bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
@@ -29,28 +28,21 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 bool is_identifier(std::string_view name) {
-  return is_made_of(name, "_") && (is_lower(name[0]) || is_upper(name[0]));
+  return is_made_of(name, "_") && (ascii::is_lower(name[0]) || ascii::is_upper(name[0]));
 }
 
 bool is_made_of(std::string_view name, std::string_view marks) {
   return !name.empty() && std::ranges::all_of(name, [&](char c) {
-    return is_lower(c) || is_upper(c) || (c >= '0' && c <= '9') ||
-           marks.find(c) != std::string_view::npos;
+    return ascii::is_alphanumeric(c) || marks.find(c) != std::string_view::npos;
   });
-}
-
-std::string in_lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
-  return result;
 }
 
 std::string suggest(std::string_view given, const std::vector<std::string>& known,
                     std::string_view kinds) {
   if (known.empty()) return fmt::format("There are no {}", kinds);
-  const std::string typed = in_lower_case(given);
+  const std::string typed = ascii::lower_case(given);
   const auto distance = [&](const std::string& name) {
-    const size_t edits = edit_distance(typed, in_lower_case(name));
+    const size_t edits = edit_distance(typed, ascii::lower_case(name));
     return typed.find(name) == std::string::npos ? edits : std::min<size_t>(edits, 2);
   };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);

@@ -2,25 +2,18 @@
 #include "firmware/assembler.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "base/ascii.h"
 #include "firmware/kernels/bytes.h"
 
 namespace opwright::firmware {
 namespace {
 
-std::string_view bytes_in(const ir::Array& array) {
-  return {static_cast<const char*>(array.data.get()), array.type.bytes()};
-}
-
 std::string identifier_of(std::string_view text) {
   constexpr size_t kMostLetters = 80;
-  std::string name(text.substr(text.size() - std::min(text.size(), kMostLetters)));
-  for (char& each : name) {
-    const auto letter = static_cast<unsigned char>(each);
-    each =
-        letter < 128 && std::isalnum(letter) != 0 ? static_cast<char>(std::tolower(letter)) : '_';
-  }
+  std::string name =
+      ascii::lower_case(text.substr(text.size() - std::min(text.size(), kMostLetters)));
+  for (char& each : name) each = ascii::is_in_name(each) ? each : '_';
   return name;
 }
 
@@ -47,10 +40,10 @@ Tensor Assembler::activation(const Tensor& like) {
 }
 
 Tensor Assembler::constant(std::string name, ir::Array array) {
-  const size_t hash = std::hash<std::string_view>()(bytes_in(array));
+  const size_t hash = std::hash<std::string_view>()(array.contents());
   for (auto [twin, end] = constants_.equal_range(hash); twin != end; ++twin) {
     const ir::Array& stored = program_.buffers[twin->second].array;
-    if (stored.type.dtype == array.type.dtype && bytes_in(stored) == bytes_in(array))
+    if (stored.type.dtype == array.type.dtype && stored.contents() == array.contents())
       return {array.type, twin->second, stored.data, std::move(name)};
   }
   if (!array.is_aligned()) array.data = ir::Array::copy_of(array.view()).data;
@@ -101,9 +94,7 @@ void Assembler::copy(const Tensor& from, const Tensor& to) {
           "it passes {} for {}", describe(from.type), describe(to.type));
   const ow_length bytes = {static_cast<int32_t>(from.bytes())};
   if (from.buffer == to.buffer || bytes.count == 0) return;
-  add({OW_KERNEL((ow_copy)),
-       std::string(reinterpret_cast<const char*>(&bytes), sizeof bytes),
-       {in(from), out(to)}});
+  add({OW_KERNEL((ow_copy)), bytes_of_struct(bytes), {in(from), out(to)}});
 }
 
 void Assembler::define(std::string source) {

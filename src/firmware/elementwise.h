@@ -42,8 +42,7 @@ LongSum long_sum_of(const Tensor& input, const Tensor& output);
 void map_or_tabulate(Operation& operation, const Kernel& kernel, std::string parameters);
 template <typename Parameters>
 void map_or_tabulate(Operation& operation, const Kernel& kernel, const Parameters& parameters) {
-  map_or_tabulate(operation, kernel,
-                  std::string(reinterpret_cast<const char*>(&parameters), sizeof parameters));
+  map_or_tabulate(operation, kernel, bytes_of_struct(parameters));
 }
 // The function takes and gives stored numbers of one byte.
 void tabulate(Operation& operation, const std::function<int32_t(int32_t)>& function);

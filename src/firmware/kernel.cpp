@@ -1,18 +1,18 @@
 #include "firmware/kernel.h"
 
 #include <algorithm>
-#include <cctype>
 #include <vector>
+
+#include "base/ascii.h"
 
 namespace opwright::firmware {
 namespace {
 
 // Words, and single other characters, without the spaces.
 std::vector<std::string_view> pieces_of(std::string_view text) {
-  const auto is_letter = [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; };
   std::vector<std::string_view> pieces;
   while (!text.empty()) {
-    const size_t word = std::ranges::find_if_not(text, is_letter) - text.begin();
+    const size_t word = std::ranges::find_if_not(text, ascii::is_in_name) - text.begin();
     const size_t length = std::max<size_t>(word, 1);
     if (text[0] != ' ') pieces.push_back(text.substr(0, length));
     text.remove_prefix(length);

@@ -19,8 +19,7 @@ LayerShape dense_shape_of(const Operation& operation) {
               rows * filter.dim(0) == output.count(),
           "its weights {} do not lead from {} to {}", describe(filter.type),
           describe(operation.input(0).type), describe(output.type));
-  constexpr ow_axis kPoint = {1, 1, 1, 1, 1, 0};
-  return {{static_cast<int32_t>(rows), kPoint, kPoint, static_cast<int32_t>(filter.dim(1)),
+  return {{static_cast<int32_t>(rows), kPointAxis, kPointAxis, static_cast<int32_t>(filter.dim(1)),
            static_cast<int32_t>(filter.dim(0))},
           1,
           false};

@@ -68,11 +68,6 @@ Kernels kernels_for(int32_t dtype, bool is_wide, bool has_offsets, bool is_packe
   return OW_KERNELS(int16_t, int8_t, uint32_t, ow_dots<int16_t, int8_t, uint32_t, 0>, ow_finish);
 }
 
-bool is_pointwise(const ow_axis& axis) {
-  return axis.filter == 1 && axis.before == 0 && axis.input == axis.output &&
-         (axis.stride == 1 || axis.input == 1);
-}
-
 bool is_covered(const ow_axis& axis) {
   return axis.filter == axis.input && axis.before == 0 && axis.output == 1 &&
          (axis.dilation == 1 || axis.filter == 1);

@@ -50,7 +50,7 @@ ow_window with_rows_joined(ow_window window) {
       y.filter > y.input || y.stride > y.input)
     return window;
   window.x = {y.input * width, y.output, y.filter * width, y.stride * width, 1, y.before * width};
-  window.y = {1, 1, 1, 1, 1, 0};
+  window.y = kPointAxis;
   return window;
 }
 

@@ -1,13 +1,13 @@
 #include "firmware/filter.h"
 #include "firmware/kernels/transposed_convolution.h"
 #include "firmware/layer_lowerings.h"
+#include "firmware/window.h"
 
 namespace opwright::firmware {
 namespace {
 
 // The padding is that of the convolution from the output back to the input.
 ow_axis axis_of(const Operation& operation, int axis) {
-  constexpr int64_t kSamePadding = 0;
   const int64_t stride = operation.whole(axis == 1 ? "stride_h" : "stride_w");
   const int64_t input = operation.input(2).dim(axis);
   const int64_t filter = operation.input(1).dim(axis);

@@ -56,10 +56,7 @@ class Operation {
   template <typename Parameters>
   void call(Kernel kernel, const Parameters& parameters, std::vector<Argument> arguments,
             ir::Dims loops = {}) {
-    static_assert(std::is_trivially_copyable_v<Parameters>);
-    add({std::move(kernel),
-         std::string(reinterpret_cast<const char*>(&parameters), sizeof parameters),
-         std::move(arguments), std::move(loops)});
+    add({std::move(kernel), bytes_of_struct(parameters), std::move(arguments), std::move(loops)});
   }
   void add(Call call);
   // Adds kernels to the library, for this program alone. The same text is added once.

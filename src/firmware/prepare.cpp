@@ -3,13 +3,12 @@
 #include "firmware/interpreter.h"
 #include "firmware/lower.h"
 #include "firmware/lowerings.h"
+#include "firmware/subgraphs.h"
 #include "ir/settings.h"
 #include "passes/passes.h"
 
 namespace opwright::firmware {
 namespace {
-
-using Prepared = std::map<std::shared_ptr<const ir::Graph>, ir::AttributeValue>;
 
 std::vector<ir::Array> evaluate(const ir::Graph& graph, ir::Node node) {
   ir::Graph alone;
@@ -72,19 +71,7 @@ void fuse_padding(ir::Graph& graph) {
   }
 }
 
-void prepare(ir::Graph& graph, Prepared& prepared) {
-  for (ir::Node& node : graph.nodes) {
-    for (ir::AttributeValue& attribute : node.attributes) {
-      const std::shared_ptr<const ir::Graph> old = attribute.graph();
-      if (!old) continue;
-      if (!prepared.contains(old)) {
-        auto fresh = std::make_shared<ir::Graph>(*old);
-        prepare(*fresh, prepared);
-        prepared.emplace(old, ir::AttributeValue(std::move(fresh)));
-      }
-      attribute = prepared.at(old);
-    }
-  }
+void prepare_one(ir::Graph& graph) {
   passes::fold_constants(graph, [&](const ir::Node& node, std::span<const ir::Array>) {
     return evaluate(graph, node);
   });
@@ -94,9 +81,6 @@ void prepare(ir::Graph& graph, Prepared& prepared) {
 
 }  // namespace
 
-void prepare(ir::Graph& graph) {
-  Prepared prepared;
-  prepare(graph, prepared);
-}
+void prepare(ir::Graph& graph) { change_each_graph(graph, prepare_one); }
 
 }  // namespace opwright::firmware

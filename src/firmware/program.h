@@ -37,6 +37,12 @@ struct Argument {
   ir::Dims strides;    // in bytes, for each of the call's loops; none for all zero
 };
 
+template <typename Parameters>
+std::string bytes_of_struct(const Parameters& parameters) {
+  static_assert(std::is_trivially_copyable_v<Parameters>);
+  return {reinterpret_cast<const char*>(&parameters), sizeof parameters};
+}
+
 struct Call {
   Kernel kernel;
   std::string parameters;  // the bytes of its struct, if it takes one

@@ -19,6 +19,9 @@ struct SumScales {
   Bounds<int32_t> bounds;
 };
 
+// The input with the coarser scale has this factor, so that its term is only a shift.
+inline bool is_half(ow_scale scale) { return scale.multiplier == 1 << 30 && scale.shift == 0; }
+
 // Of an ADD or a SUB of int8 or int16. It does not look at the shapes.
 SumScales sum_scales_of(const Operation& operation);
 

@@ -5,8 +5,6 @@
 namespace opwright::firmware {
 namespace {
 
-constexpr int64_t kSamePadding = 0;
-
 ow_axis axis_of(const Operation& operation, int axis, int64_t filter) {
   constexpr int64_t kMostReach = 1 << 24;
   const std::string letter = axis == 1 ? "h" : "w";
@@ -50,9 +48,34 @@ ow_window window_of(const Operation& operation, int64_t filter_height, int64_t f
           static_cast<int32_t>(output.dim(3))};
 }
 
+bool is_pointwise(const ow_axis& axis) {
+  return axis.filter == 1 && axis.before == 0 && axis.input == axis.output &&
+         (axis.stride == 1 || axis.input == 1);
+}
+
 bool is_padded(const ow_axis& axis) {
   return axis.before > 0 ||
          int64_t{axis.output - 1} * axis.stride + (axis.filter - 1) * axis.dilation >= axis.input;
+}
+
+ow_window lengthwise(ow_window window) {
+  if (is_pointwise(window.x) && window.x.input == 1) std::swap(window.x, window.y);
+  return window;
+}
+
+ow_window flattened(const ow_window& window) {
+  if (!is_pointwise(window.y) || !is_pointwise(window.x)) return window;
+  const int32_t pixels = window.batches * window.y.input * window.x.input;
+  return {
+      1, kPointAxis, {pixels, pixels, 1, 1, 1, 0}, window.input_channels, window.output_channels};
+}
+
+ow_window without_idle_steps(ow_window window) {
+  for (ow_axis* axis : {&window.y, &window.x}) {
+    if (axis->filter == 1) axis->dilation = 1;
+    if (axis->output == 1) axis->stride = 1;
+  }
+  return window;
 }
 
 size_t lead_of(const ow_window& window, size_t element_bytes, int64_t pixels) {

@@ -1,9 +1,9 @@
 #include "litert/reader.h"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 
+#include "base/ascii.h"
 #include "ir/settings.h"
 #include "litert/schema.h"
 #include "litert/tensors.h"
@@ -148,10 +148,8 @@ class Reader {
       const size_t position = graph.nodes.size();
       ir::Node node = formats::about(fmt::format("operator {}", position),
                                      [&] { return read_node(each, tensors); });
-      node.name = fmt::format("{}_{}", node.op->name, position);
+      node.name = fmt::format("{}_{}", ascii::lower_case(node.op->name), position);
       if (index != 0) node.name += fmt::format("_in_{}", index);
-      for (char& letter : node.name)
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
       if (node.op->name == "RESHAPE") settle_open_size(node, graph);
       graph.nodes.push_back(std::move(node));
     }
@@ -254,9 +252,8 @@ class Reader {
 }  // namespace
 
 std::string custom_code_to_op_key(std::string_view code) {
-  std::string key;
-  for (const unsigned char letter : code)
-    key += letter == '-' || letter == ' ' ? '_' : static_cast<char>(std::toupper(letter));
+  std::string key = ascii::upper_case(code);
+  for (char& each : key) each = each == '-' || each == ' ' ? '_' : each;
   constexpr std::string_view kBlanks = "\t\n\v\f\r";
   key.erase(key.find_last_not_of(kBlanks) + 1);
   key.erase(0, key.find_first_not_of(kBlanks));

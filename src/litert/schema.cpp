@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
+
 namespace opwright::litert {
 namespace {
 
@@ -42,17 +44,8 @@ constexpr std::string_view kOperatorNames =
     "STABLEHLO_GATHER STABLEHLO_TRANSPOSE DILATE STABLEHLO_RNG_BIT_GENERATOR REDUCE_WINDOW "
     "STABLEHLO_COMPOSITE STABLEHLO_SHIFT_LEFT STABLEHLO_CBRT STABLEHLO_CASE ";
 
-std::vector<std::string_view> words_of(std::string_view text) {
-  std::vector<std::string_view> words;
-  while (!text.empty()) {
-    words.push_back(text.substr(0, text.find(' ')));
-    text.remove_prefix(std::min(words.back().size() + 1, text.size()));
-  }
-  return words;
-}
-
-const std::vector<std::string_view>& operator_names() {
-  static const std::vector<std::string_view> names = words_of(kOperatorNames);
+const std::vector<std::string>& operator_names() {
+  static const std::vector<std::string> names = ascii::words_of(kOperatorNames);
   return names;
 }
 
@@ -67,7 +60,7 @@ Field subgraph(std::string_view name) { return {name, Field::kSubgraph}; }
 
 std::string operator_name(int32_t code) {
   if (code < 0 || code >= std::ssize(operator_names())) return fmt::format("BUILTIN_{}", code);
-  return std::string(operator_names()[code]);
+  return operator_names()[code];
 }
 
 bool is_builtin(std::string_view name) { return std::ranges::count(operator_names(), name) > 0; }
@@ -144,7 +137,7 @@ const Options& options_of(std::string_view name) {
       {"VAR_HANDLE", 111, {text("container"), text("shared_name")}},
   };
   const auto found = std::ranges::find_if(all, [&](const Options& row) {
-    return std::ranges::count(words_of(row.operators), name) > 0;
+    return std::ranges::count(ascii::words_of(row.operators), name) > 0;
   });
   return found == all.end() ? none : *found;
 }

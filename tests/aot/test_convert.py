@@ -1,6 +1,8 @@
 """The command and its Python twin: what they write, and what they leave alone."""
 
 import os
+import sys
+from pathlib import Path
 
 import pytest
 from litert_builder import Builder, random_samples, run_reference
@@ -33,6 +35,19 @@ def test_the_output_is_the_same_everywhere(convert, workspace):
     assert files == files_in(elsewhere) == files_in(workspace.path / "slash")
     assert {"include/aot_model.h", "src/aot_model.c", "CMakeLists.txt", "REPORT.md"} <= set(files)
     assert not any(bytes(workspace.path.parent) in text for text in files.values())
+
+
+@pytest.mark.skipif(
+    not Path("/usr/share/i18n/locales/tr_TR").exists(), reason="the locales are not installed"
+)
+def test_the_output_is_the_same_where_the_capital_of_i_is_another_letter(convert, workspace):
+    convert()
+    workspace.execute("localedef", "-i", "tr_TR", "-f", "ISO-8859-9", "./tr_TR")
+    script = """import locale, opwright.aot
+assert locale.setlocale(locale.LC_CTYPE) == "tr_TR"
+opwright.aot.AotConverter(model="model.tflite", target="host", output="turkish").convert()"""
+    workspace.execute(sys.executable, "-c", script, LOCPATH=str(workspace.path), LC_ALL="tr_TR")
+    assert files_in(workspace.path / "turkish") == files_in(workspace.path / "out")
 
 
 def test_two_models_and_an_observer_in_one_cpp_program(convert, workspace):

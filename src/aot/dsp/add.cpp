@@ -31,10 +31,6 @@ Assembly sum_code(const Rounding& rounding, int32_t coarser_shift) {
   return code;
 }
 
-bool is_half(const firmware::ow_scale& scale) {
-  return scale.multiplier == 1 << 30 && scale.shift == 0;
-}
-
 }  // namespace
 
 std::optional<Sum> define_sum(firmware::Operation& operation, const SumScales& scales,

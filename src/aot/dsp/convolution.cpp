@@ -44,20 +44,6 @@ bool is_one_row(const ow_window& window) {
   return window.batches == 1 && is_whole(window.y) && is_whole(window.x);
 }
 
-// The pixels of a pointwise layer are one long row.
-ow_window flattened(const ow_window& window) {
-  const auto is_point = [](const ow_axis& axis) {
-    return axis.filter == 1 && axis.stride == 1 && axis.output == axis.input && !is_padded(axis);
-  };
-  if (!is_point(window.y) || !is_point(window.x)) return window;
-  const int32_t pixels = window.batches * window.y.input * window.x.input;
-  return {1,
-          {1, 1, 1, 1, 1, 0},
-          {pixels, pixels, 1, 1, 1, 0},
-          window.input_channels,
-          window.output_channels};
-}
-
 void lower_row(Operation& operation, Layer layer) {
   spread_weights(layer, layer.window.y.filter * layer.window.x.filter);
   const Product product =

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "firmware/window.h"
+
 namespace opwright::aot::dsp {
 namespace {
 
@@ -53,18 +55,6 @@ std::optional<Filter> filter_of(const firmware::Layer& layer, int32_t channel, i
   return Filter{channel, std::move(weights), static_cast<uint32_t>(bias), *factor, reach};
 }
 
-firmware::ow_window lengthwise(firmware::ow_window window) {
-  const firmware::ow_axis& x = window.x;
-  if (x.input == 1 && x.output == 1 && x.filter == 1 && x.before == 0)
-    std::swap(window.x, window.y);
-  // Steps that are never taken are of no account.
-  for (firmware::ow_axis* axis : {&window.y, &window.x}) {
-    if (axis->filter == 1) axis->dilation = 1;
-    if (axis->output == 1) axis->stride = 1;
-  }
-  return window;
-}
-
 }  // namespace
 
 std::optional<Layer> layer_of(const firmware::Operation& operation) {
@@ -77,9 +67,9 @@ std::optional<Layer> layer_of(const firmware::Operation& operation) {
     if (!filter) return {};
     filters.push_back(std::move(*filter));
   }
-  return Layer{lengthwise(plain.window), plain.groups,
-               plain.input_zero_point,   Rounding(plain.output_zero_point, plain.bounds),
-               std::move(filters),       plain.multiplies()};
+  return Layer{
+      without_idle_steps(lengthwise(plain.window)),    plain.groups,       plain.input_zero_point,
+      Rounding(plain.output_zero_point, plain.bounds), std::move(filters), plain.multiplies()};
 }
 
 }  // namespace opwright::aot::dsp

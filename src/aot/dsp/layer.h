@@ -26,10 +26,6 @@ struct Layer {
 // None for other types, for sums that could overflow, and for scales of a half or more.
 std::optional<Layer> layer_of(const firmware::Operation& operation);
 
-inline int32_t reach_of(const firmware::ow_axis& axis) {
-  return (axis.filter - 1) * axis.dilation + 1;
-}
-
 // The operands of SMLAD.
 inline uint32_t halves(int32_t low, int32_t high) {
   return static_cast<uint16_t>(low) | static_cast<uint32_t>(high) << 16;

@@ -1,20 +1,20 @@
 #include "aot/emit/c_text.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <cstring>
 #include <limits>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "firmware/tensor.h"
 
 namespace opwright::aot {
 namespace {
 
-bool is_letter(unsigned char each) { return std::isalnum(each) != 0 || each == '_'; }
+bool is_space(char each) { return each == ' ' || (each >= '\t' && each <= '\r'); }
 
-size_t length_while(std::string_view text, bool (*holds)(unsigned char)) {
+size_t length_while(std::string_view text, bool (*holds)(char)) {
   return std::ranges::find_if_not(text, holds) - text.begin();
 }
 
@@ -78,7 +78,7 @@ std::vector<Token> tokens_of(std::string_view text) {
   std::vector<Token> tokens;
   char quote = 0;
   while (!text.empty()) {
-    size_t length = std::max<size_t>(length_while(text, is_letter), 1);
+    size_t length = std::max<size_t>(length_while(text, ascii::is_in_name), 1);
     Token::Kind kind = Token::kCode;
     if (quote != 0) {
       kind = Token::kQuoted;
@@ -90,9 +90,9 @@ std::vector<Token> tokens_of(std::string_view text) {
     } else if (text.starts_with("//") || text.starts_with("/*")) {
       kind = Token::kComment;
       length = text[1] == '/' ? text.find('\n') : std::min(text.find("*/"), text.size()) + 2;
-    } else if (std::isspace(static_cast<unsigned char>(text[0])) != 0) {
+    } else if (is_space(text[0])) {
       kind = Token::kSpace;
-      length = length_while(text, [](unsigned char each) { return std::isspace(each) != 0; });
+      length = length_while(text, is_space);
     }
     tokens.push_back({text.substr(0, length), kind});
     text.remove_prefix(tokens.back().text.size());
@@ -108,7 +108,7 @@ std::string string_literal(std::string_view text) {
     // Nor must with_prefix find a name of ours in it.
     const bool ends_prefix =
         each == '_' && (literal.ends_with("ow") || literal.ends_with("OW")) &&
-        (!is_letter(literal.end()[-3]) || std::isdigit(literal.end()[-3]) != 0);
+        (!ascii::is_in_name(literal.end()[-3]) || ascii::is_digit(literal.end()[-3]));
     const bool is_plain =
         each >= ' ' && each <= '~' && std::strchr("\"\\?*", each) == nullptr && !ends_prefix;
     literal += is_plain ? std::string(1, static_cast<char>(each)) : fmt::format("\\{:03o}", each);
@@ -116,20 +116,14 @@ std::string string_literal(std::string_view text) {
   return literal + '"';
 }
 
-std::string in_capitals(std::string_view text) {
-  std::string capitals;
-  for (const unsigned char each : text) capitals += static_cast<char>(std::toupper(each));
-  return capitals;
-}
-
 std::string with_prefix(std::string_view source, std::string_view prefix) {
   std::string renamed;
   while (!source.empty()) {
-    const size_t length = source[0] == '\\' ? 2 : length_while(source, is_letter);
+    const size_t length = source[0] == '\\' ? 2 : length_while(source, ascii::is_in_name);
     std::string_view word = source.substr(0, std::max<size_t>(length, 1));
     source.remove_prefix(word.size());
     if (word.starts_with("ow_") || word.starts_with("OW_")) {
-      renamed += word[0] == 'o' ? std::string(prefix) : in_capitals(prefix);
+      renamed += word[0] == 'o' ? std::string(prefix) : ascii::upper_case(prefix);
       word.remove_prefix(2);
     }
     renamed += word;

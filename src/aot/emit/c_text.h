@@ -20,7 +20,6 @@ std::vector<Token> tokens_of(std::string_view text);
 // A string literal in plain ASCII, with no trigraph, that could even stand within a comment.
 std::string string_literal(std::string_view text);
 
-std::string in_capitals(std::string_view text);
 // Gives every word that starts with ow_ or OW_ the prefix instead.
 std::string with_prefix(std::string_view source, std::string_view prefix);
 

@@ -3,9 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "aot/embedded.h"
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/pages.h"
 
@@ -18,8 +18,8 @@ std::string mangled(std::string name, const std::vector<std::string>& arguments)
     if (is_ours(argument)) argument.remove_prefix(3);
     if (argument.ends_with("_t")) argument.remove_suffix(2);
     name += '_';
-    for (const unsigned char each : argument) {
-      if (std::isalnum(each) != 0 || each == '_') name += static_cast<char>(each);
+    for (const char each : argument) {
+      if (ascii::is_in_name(each)) name += each;
       if (each == '-') name += "minus";
     }
   }

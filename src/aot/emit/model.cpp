@@ -7,8 +7,8 @@
 
 #include "aot/embedded.h"
 #include "aot/emit/statements.h"
+#include "base/ascii.h"
 #include "firmware/lower.h"
-#include "toolchain/text.h"
 
 namespace opwright::aot {
 namespace {
@@ -17,10 +17,6 @@ using firmware::BufferId;
 using firmware::Port;
 using firmware::Program;
 using firmware::Step;
-
-std::string filled(const std::string& resource, const std::map<std::string, std::string>& values) {
-  return toolchain::filled(embedded("resources/" + resource), values);
-}
 
 std::vector<Port> reachable_tensors(const Program& program) {
   std::map<uint32_t, Port> by_number;
@@ -53,7 +49,7 @@ std::vector<std::string> operator_names(const Program& program) {
 }
 
 std::string type_enumerator(int32_t dtype) {
-  return "OW_MODEL_TYPE_" + in_capitals(ow_dtype_name(dtype));
+  return "OW_MODEL_TYPE_" + ascii::upper_case(ow_dtype_name(dtype));
 }
 
 std::string header(const Program& program, const Target& target, const Layout& layout,
@@ -69,7 +65,7 @@ std::string header(const Program& program, const Target& target, const Layout& l
       std::accumulate(arenas.begin(), arenas.end(), size_t{0}));
   for (size_t i = 0; arenas.size() > 1 && i < arenas.size(); ++i) {
     counts += fmt::format("#define OW_MODEL_{}_ARENA_BYTES {}\n",
-                          in_capitals(layout.arena_names.at(i)), arenas[i]);
+                          ascii::upper_case(layout.arena_names.at(i)), arenas[i]);
   }
   std::vector<std::string> types;
 #define OW_LIST_TYPE(NAME, number, bits, name, kernel_type) \
@@ -84,11 +80,11 @@ std::string header(const Program& program, const Target& target, const Layout& l
       "int32_t ow_model_init_arenas(ow_model_context_t *ctx, void *const arenas[], "
       "const size_t bytes[]);\n",
       fmt::join(layout.arena_names, ", "));
-  return filled("model.h.in", {{"TARGET", std::string(target.name)},
-                               {"COUNTS", counts},
-                               {"TYPES", fmt::format("{}", fmt::join(types, ",\n"))},
-                               {"TENSORS", wrapped_list(indices, "  ")},
-                               {"INIT_ARENAS", arenas.size() > 1 ? init_arenas : ""}});
+  return filled_resource("model.h.in", {{"TARGET", std::string(target.name)},
+                                        {"COUNTS", counts},
+                                        {"TYPES", fmt::format("{}", fmt::join(types, ",\n"))},
+                                        {"TENSORS", wrapped_list(indices, "  ")},
+                                        {"INIT_ARENAS", arenas.size() > 1 ? init_arenas : ""}});
 }
 
 std::string port_table(std::string_view side, const std::vector<Port>& ports) {
@@ -120,11 +116,11 @@ std::string accessors(const std::string& side, const std::vector<Port>& ports) {
     bytes.push_back(port.type.bytes());
     tensors.push_back(fmt::format("ow_tensor_{}", port.number));
   }
-  return filled(ports.empty() ? "model_no_ports.c.in" : "model_ports.c.in",
-                {{"SIDE", side},
-                 {"SIDES", in_capitals(side) + "S"},
-                 {"BYTES", fmt::format("{}", fmt::join(bytes, ", "))},
-                 {"TENSORS", fmt::format("{}", fmt::join(tensors, ", "))}});
+  return filled_resource(ports.empty() ? "model_no_ports.c.in" : "model_ports.c.in",
+                         {{"SIDE", side},
+                          {"SIDES", ascii::upper_case(side) + "S"},
+                          {"BYTES", fmt::format("{}", fmt::join(bytes, ", "))},
+                          {"TENSORS", fmt::format("{}", fmt::join(tensors, ", "))}});
 }
 
 std::string model_source(const Program& program, const Statements& statements) {
@@ -143,7 +139,7 @@ std::string model_source(const Program& program, const Statements& statements) {
         "NULL;\n",
         i, i - 1, i - 1);
   }
-  return filled(
+  return filled_resource(
       "model.c.in",
       {{"INCLUDES", includes},
        {"PARAMETERS", statements.parameters},
@@ -153,7 +149,7 @@ std::string model_source(const Program& program, const Statements& statements) {
        {"ARENA_SIZES", fmt::format("{}", fmt::join(program.arena_bytes, ", "))},
        {"INIT", statements.init},
        {"CARVING", carving},
-       {"NOTIFY", has_operators ? filled("model_notify.c.in", {}) : ""},
+       {"NOTIFY", has_operators ? filled_resource("model_notify.c.in") : ""},
        {"RUN", statements.run},
        {"ACCESSORS", accessors("input", program.inputs) + accessors("output", program.outputs)}});
 }
@@ -177,7 +173,7 @@ void add_constants(const Program& program, const Layout& layout, Files& files) {
   for (const BufferId id : used_constants(program)) {
     const firmware::Buffer& buffer = program.buffers[id];
     const std::string_view type = storage_type(buffer.array.type.dtype);
-    const std::string_view bytes(static_cast<const char*>(buffer.array.data.get()), buffer.bytes());
+    const std::string_view bytes = buffer.array.contents();
     // C has no empty arrays.
     const std::string array =
         fmt::format("const {} {}[{}]", type, constant_name(id),
@@ -191,10 +187,11 @@ void add_constants(const Program& program, const Layout& layout, Files& files) {
                                    : " OW_SECTION(" + string_literal(section->second) + ")",
                                bytes.empty() ? "    0" : wrapped_values(type, bytes));
   }
-  files["src/ow_constants.h"] = filled("model_constants.h.in", {{"CONSTANTS", declarations}});
-  files["src/ow_constants.c"] =
-      filled("model_constants.c.in",
-             {{"ALIGNMENT", std::to_string(firmware::kAlignment)}, {"CONSTANTS", definitions}});
+  files["src/ow_constants.h"] =
+      filled_resource("model_constants.h.in", {{"CONSTANTS", declarations}});
+  files["src/ow_constants.c"] = filled_resource(
+      "model_constants.c.in",
+      {{"ALIGNMENT", std::to_string(firmware::kAlignment)}, {"CONSTANTS", definitions}});
 }
 
 }  // namespace
@@ -218,10 +215,10 @@ Files emit_model(const Program& program, const Target& target, const Layout& lay
   const std::vector<Port> tensors = reachable_tensors(program);
   KernelLibrary library(program.sources);
   const Statements statements = emit_statements(program, tensors, library);
-  Files files = {
-      {"include/ow_model.h", header(program, target, layout, tensors)},
-      {"src/ow_model.c", model_source(program, statements)},
-      {"src/ow_kernels.h", filled("model_kernels.h.in", {{"GUARD", guard_for(program, target)},
+  Files files = {{"include/ow_model.h", header(program, target, layout, tensors)},
+                 {"src/ow_model.c", model_source(program, statements)},
+                 {"src/ow_kernels.h",
+                  filled_resource("model_kernels.h.in", {{"GUARD", guard_for(program, target)},
                                                          {"KERNELS", library.source()}})}};
   add_constants(program, layout, files);
   Files named;

@@ -3,12 +3,10 @@
 
 #include <map>
 
+#include "aot/files.h"
 #include "aot/target.h"
 
 namespace opwright::aot {
-
-// By their paths within the module.
-using Files = std::map<std::string, std::string>;
 
 struct Layout {
   std::string prefix = "aot";

@@ -22,10 +22,4 @@ struct ModuleFacts {
                        std::map<std::string, std::string> values = {}) const;
 };
 
-// As "1,234,567".
-std::string grouped(uint64_t number);
-
-// Control characters and bytes that are no UTF-8 become "?".
-std::string printable(const std::string& text);
-
 }  // namespace opwright::aot

@@ -17,9 +17,6 @@ constexpr std::string_view kOffsets[2] = {"r4", "r5"};
 constexpr std::string_view kMultipliers[3] = {"r6", "r7", "r8"};
 constexpr std::string_view kZeroPoint = "r12";
 
-// The input with the coarser scale has this factor, and needs only a shorter shift.
-bool is_half(ow_scale scale) { return scale.multiplier == 1 << 30 && scale.shift == 0; }
-
 void fill(Code& code, int vector, int32_t value) {
   code.set(kZeroPoint, value);
   code("vdup.32 q{}, {}", vector, kZeroPoint);

@@ -19,22 +19,6 @@ struct Fusion {
   std::optional<Residual> residual;
 };
 
-bool is_pointwise(const ow_axis& axis) {
-  return axis.filter == 1 && axis.input == axis.output && !is_padded(axis);
-}
-
-// The same layer with rows that are as long as they can be. Its weights keep their order.
-ow_window with_long_rows(ow_window window) {
-  constexpr ow_axis kPoint = {1, 1, 1, 1, 1, 0};
-  if (is_pointwise(window.y) && is_pointwise(window.x)) {
-    const int32_t pixels = window.batches * window.y.input * window.x.input;
-    return {1, kPoint, {pixels, pixels, 1, 1, 1, 0}, window.input_channels, window.output_channels};
-  }
-  if (is_pointwise(window.x) && window.x.input == 1) std::swap(window.x, window.y);
-  return window;
-}
-
-int32_t reach_of(const ow_axis& axis) { return (axis.filter - 1) * axis.dilation + 1; }
 int32_t kept_rows_of(const ow_window& window) {
   return std::min(reach_of(window.y), window.y.input);
 }
@@ -147,7 +131,7 @@ bool lower_layer(Operation& operation) {
   if (!is_plain_int8_layer(operation)) return false;
   Layer first = layer_of(operation);
   std::optional<Fusion> block = block_at(operation, first);
-  if (!block) first.window = with_long_rows(first.window);
+  if (!block) first.window = flattened(lengthwise(first.window));
   const auto [layers, residual] =
       block ? *std::move(block) : Fusion{{std::move(first)}, residual_of(operation)};
 

@@ -14,14 +14,6 @@ constexpr int64_t kStripBytes = 2048;
 // Of the results that wait for a residual, likewise.
 constexpr int64_t kSumsBytes = 512;
 
-ow_window without_idle_steps(ow_window window) {
-  for (ow_axis* axis : {&window.y, &window.x}) {
-    if (axis->filter == 1) axis->dilation = 1;
-    if (axis->output == 1) axis->stride = 1;
-  }
-  return window;
-}
-
 }  // namespace
 
 TiledLayer::TiledLayer(Layer layer, bool has_residual)

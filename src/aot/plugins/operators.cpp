@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "aot/emit/c_text.h"
 #include "aot/spelling.h"
+#include "base/ascii.h"
+#include "firmware/subgraphs.h"
 #include "formats/bytes.h"
 
 namespace opwright::aot {
@@ -71,7 +72,7 @@ extern "C" {{
 
 #endif
 )",
-                     fmt::arg("guard", in_capitals(symbol)), fmt::arg("prefix", prefix),
+                     fmt::arg("guard", ascii::upper_case(symbol)), fmt::arg("prefix", prefix),
                      fmt::arg("functions", (has_init ? declare("init") : "") + declare("run")));
 }
 
@@ -87,23 +88,15 @@ bool PluginOperators::takes(const ir::Node& node) const {
 }
 
 void PluginOperators::claim(ir::Graph& graph, firmware::Lowerings& lowerings) {
-  for (ir::Node& node : graph.nodes) {
-    for (ir::AttributeValue& attribute : node.attributes) {
-      const std::shared_ptr<const ir::Graph> body = attribute.graph();
-      if (!body) continue;
-      if (!claimed_graphs_.contains(body)) {
-        auto copy = std::make_shared<ir::Graph>(*body);
-        claim(*copy, lowerings);
-        claimed_graphs_.emplace(body, ir::AttributeValue(std::move(copy)));
-      }
-      attribute = claimed_graphs_.at(body);
+  firmware::change_each_graph(graph, [&](ir::Graph& each) {
+    for (ir::Node& node : each.nodes) {
+      if (!takes(node)) continue;
+      auto definition = std::make_shared<ir::OpDef>(*node.op);
+      definition->traits &= ir::kHasEffects | ir::kHasStatedTypes;
+      node.op = std::move(definition);
+      lowerings[node.op->name] = [this](Operation& operation) { lower(operation); };
     }
-    if (!takes(node)) continue;
-    auto definition = std::make_shared<ir::OpDef>(*node.op);
-    definition->traits &= ir::kHasEffects | ir::kHasStatedTypes;
-    node.op = std::move(definition);
-    lowerings[node.op->name] = [this](Operation& operation) { lower(operation); };
-  }
+  });
 }
 
 void PluginOperators::refuse_keys(const Operation& operation, const std::string* op_type) const {

@@ -34,7 +34,6 @@ class PluginOperators {
 
   const Registry& registry_;
   const Config& config_;
-  std::map<std::shared_ptr<const ir::Graph>, ir::AttributeValue> claimed_graphs_;
   std::map<std::string, Resolved> resolved_;  // by the names of their steps
 };
 

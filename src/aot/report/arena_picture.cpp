@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "aot/display.h"
 #include "firmware/lower.h"
 #include "toolchain/files.h"
 

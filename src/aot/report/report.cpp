@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include <cctype>
-
+#include "aot/display.h"
 #include "aot/report/arena_picture.h"
+#include "base/ascii.h"
 
 namespace opwright::aot {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 std::string escaped(const std::string& raw) {
   const std::string text = printable(raw);
   const auto is_word_at = [&](size_t at) {
-    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+    return at < text.size() && ascii::is_alphanumeric(text[at]);
   };
   std::string result;
   for (size_t at = 0; at < text.size(); ++at) {
@@ -83,8 +83,6 @@ std::string verification_section(const ModuleFacts& module, const Verification* 
   std::string text = "## Verification\n\n";
   if (verification == nullptr) return text + "Not verified: convert with `--verify GOLDEN.npz`.\n";
   text += escaped(verdict_of(*verification, module)) + "\n\n";
-  if (!verification->has_passed())
-    text += "What differs: " + escaped(verification->failure) + "\n\n";
   text += "Compiled with " + escaped(verification->compiler) + "\n";
   if (verification->measurements) {
     text += fmt::format("\nA run takes {} instructions. These are not cycles.\n",
@@ -92,8 +90,6 @@ std::string verification_section(const ModuleFacts& module, const Verification* 
   }
   return text;
 }
-
-}  // namespace
 
 std::string report_as_markdown(const ModuleFacts& module, const Verification* verification) {
   const Measurements* measured = verification != nullptr && verification->measurements
@@ -106,6 +102,8 @@ std::string report_as_markdown(const ModuleFacts& module, const Verification* ve
       memory_section(module, measured), port_rows("input", module.program.inputs),
       port_rows("output", module.program.outputs), operator_section(module, measured));
 }
+
+}  // namespace
 
 Files emit_report(const ModuleFacts& module, const Verification* verification) {
   return {{"REPORT.md", report_as_markdown(module, verification)},

@@ -4,11 +4,9 @@
 
 namespace opwright::aot {
 
-// `verification` is null if there was none.
-std::string report_as_markdown(const ModuleFacts& module, const Verification* verification);
-std::string report_as_json(const ModuleFacts& module, const Verification* verification);
-
-// Those two as REPORT.md and report.json, and arena.svg.
+// REPORT.md, report.json and arena.svg. `verification` is null if there was none.
 Files emit_report(const ModuleFacts& module, const Verification* verification);
+// Its part.
+std::string report_as_json(const ModuleFacts& module, const Verification* verification);
 
 }  // namespace opwright::aot

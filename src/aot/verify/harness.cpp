@@ -1,11 +1,12 @@
 #include "aot/verify/harness.h"
 
 #include <fmt/ranges.h>
-#include "aot/emit/build_files.h"
 
 #include <climits>
 #include <cstring>
 
+#include "aot/emit/build_files.h"
+#include "base/ascii.h"
 #include "base/settings.h"
 #include "base/words.h"
 #include "toolchain/progress.h"
@@ -15,17 +16,12 @@ namespace opwright::aot {
 namespace {
 
 namespace fs = toolchain::fs;
+using ascii::words_of;
 using toolchain::Command;
 using toolchain::operator+;  // NOLINT(misc-unused-using-decls)
 
 constexpr const char* kCrossCompiler = "arm-none-eabi-gcc";
 constexpr int kDefaultSeconds = 120;
-
-Command words_of(std::string_view text) {
-  Command words = toolchain::split(text, ' ');
-  std::erase(words, "");
-  return words;
-}
 
 Command words_in(const char* variable) { return words_of(text_setting(variable).value_or("")); }
 

@@ -22,7 +22,7 @@ class Harness {
 
   struct Run {
     std::string records;
-    std::string ending;  // as "was killed by signal 11"; empty if it ended by itself
+    std::string ending;  // as "ended with status 3"; empty if it ended by itself
   };
   Run run() const;
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "aot/emit/module_facts.h"
+#include "aot/display.h"
 #include "base/elements.h"
 #include "base/words.h"
 #include "formats/numpy.h"
@@ -69,7 +69,7 @@ std::string take(const formats::NamedArray& given, const Port& port, Samples& sa
          printable(given.name), counted(count, "sample"), samples.count);
   }
   samples.count = count;
-  return {static_cast<const char*>(given.array.data.get()), given.array.type.bytes()};
+  return std::string(given.array.contents());
 }
 
 void take_values(const Arrays& arrays, const firmware::Program& program, Samples& samples) {

@@ -42,10 +42,6 @@ ir::Array random_array(const ir::Type& type, Range wide, std::mt19937& random) {
   return array;
 }
 
-std::string_view bytes_of(const ir::Array& array) {
-  return {static_cast<const char*>(array.data.get()), array.type.bytes()};
-}
-
 // Stops a loop that these inputs may never end.
 class Patience {
  public:
@@ -78,7 +74,7 @@ void add_results(firmware::Interpreter& interpreter, std::span<const ir::Array> 
     }
   });
   for (size_t i = 0; i < outputs.size(); ++i)
-    samples.outputs[i] = samples.outputs[i].value_or("").append(bytes_of(outputs[i]));
+    samples.outputs[i] = samples.outputs[i].value_or("").append(outputs[i].contents());
 }
 
 // Every conversion waits for these runs, so a large model gets one, and a vast one none.
@@ -106,7 +102,7 @@ Samples generate(const Program& program, Range wide, firmware::Interpreter* inte
     std::vector<ir::Array> inputs(program.inputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {
       inputs[i] = random_array(program.inputs[i].type, wide, random);
-      samples.inputs[i] += bytes_of(inputs[i]);
+      samples.inputs[i] += inputs[i].contents();
     }
     if (interpreter != nullptr) add_results(*interpreter, inputs, samples);
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "aot/display.h"
 #include "aot/verify/verify.h"
 #include "base/words.h"
 
@@ -28,9 +29,8 @@ std::string describe_operators(const Measurements& measured, const ModuleFacts& 
 
 std::string verdict_of(const Verification& result, const ModuleFacts& module) {
   const bool is_smoke = result.golden_name.empty();
-  std::string text = is_smoke ? result.has_passed() ? "Smoke check passed" : "Smoke check failed"
-                              : (result.has_passed() ? "Verified against " : "Failed against ") +
-                                    printable(result.golden_name);
+  std::string text =
+      is_smoke ? "Smoke check passed" : "Verified against " + printable(result.golden_name);
   text += result.measurements ? " under QEMU, " + result.measurements->board : " on this host";
   text += ": " + counted(result.samples, is_smoke ? "seeded sample" : "sample");
   if (result.carries_state) text += " with state carried";

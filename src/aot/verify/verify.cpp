@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "aot/display.h"
 #include "aot/resources/harness.h"
 #include "aot/verify/comparison.h"
 #include "aot/verify/harness.h"

@@ -35,15 +35,15 @@ struct Verification {
 };
 
 // Reads `folder`/src and `folder`/include, and writes nothing there. Wrong values are a result;
-// it throws if the module cannot be built, does not fit, faults or hangs. Either should exit 1.
+// it throws if the module cannot be built, does not fit, faults or hangs.
 // OPWRIGHT_VERIFY_CC names another compiler, and OPWRIGHT_VERIFY_CFLAGS adds flags.
 Verification verify(const std::filesystem::path& folder, const ModuleFacts& module,
                     const Samples& samples);
 
-// A sentence or two on what was compared, and how.
+// These two are for one that passed. A sentence or two on what was compared, and how.
 std::string verdict_of(const Verification& result, const ModuleFacts& module);
 
-// Lines for standard output. They leave out the failure, which is for standard error.
+// That, and the measurements, as lines for standard output.
 std::string describe(const Verification& verification, const ModuleFacts& module);
 
 }  // namespace opwright::aot
