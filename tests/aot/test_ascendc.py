@@ -9,6 +9,7 @@ from flatbuffers import flexbuffers
 from litert_builder import Builder
 from models import model_of
 from operators import port
+from small_modules import needs_qemu
 
 pytestmark = pytest.mark.xdist_group("ascendc in firmware")
 
@@ -152,6 +153,36 @@ def test_each_node_gets_the_kernel_of_its_own_tiling_key(tmp_path, workspace):
     wanted = {f"output_{i}": np.int32([first, 0]) for i, (*_, first) in enumerate(cases)}
     np.savez(other.path / "golden.npz", input_0=np.int32([1, 2]), **wanted)
     assert "4 of 4 outputs" in convert(other, model.build(outputs), "--verify", "golden.npz").stdout
+
+
+@needs_qemu
+@pytest.mark.parametrize(
+    ("field", "reading"),
+    [
+        ("size_t first", "GET_TILING_DATA_WITH_STRUCT(Plan, own, t); const Plan* plan = &own"),
+        ("enum { kOnly } first", "GET_TILING_DATA_PTR_WITH_STRUCT(Plan, plan, t)"),
+    ],
+    ids=["size_t", "enum"],
+)
+def test_tiling_data_that_arm_lays_out_differently_does_not_compile(
+    tmp_path, workspace, field, reading
+):
+    plan = f"struct Plan {{ {field}; uint8_t value; }};"
+    kernel = f"""{plan}
+        extern "C" __global__ __aicore__ void kernel(GM_ADDR, GM_ADDR y, GM_ADDR, GM_ADDR t) {{
+          {reading};
+          *(__gm__ float*)y = plan->value;
+        }}"""
+    tiling = "*context->GetTilingData<Plan>() = {{}, 7};"
+    other = type(workspace)(tmp_path)
+    other.write(
+        operators.project("Laid", PORTS, kernel, folder="ops", declarations=plan, tiling=tiling)
+    )
+    np.savez(other.path / "golden.npz", input_0=np.float32([0]), output_0=np.float32([7]))
+    arguments = chain("Laid", shape=[1]), "--verify", "golden.npz"
+    convert(other, *arguments)
+    errors = convert(other, *arguments, target="cortex-m4", status=1).stderr
+    assert "The tiling data of Laid has another size here than on the host" in errors
 
 
 def test_a_missing_project_is_asked_for(workspace):

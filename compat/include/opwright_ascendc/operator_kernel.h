@@ -35,9 +35,15 @@
 #define REGISTER_TILING_FOR_TILINGKEY(condition, ...) static_assert(true)
 #define REGISTER_NONE_TILING static_assert(true)
 
+// Firmware defines it, since its compiler may lay the type out in another way than the host's.
+#ifndef OPWRIGHT_CHECK_TILING
+#define OPWRIGHT_CHECK_TILING(Type)
+#endif
+
 #define GET_TILING_DATA_WITH_STRUCT(Type, name, tiling) \
   [[maybe_unused]] Type name = ::opwright::ascendc::read_tiling<Type>(tiling);
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, tiling) \
+  OPWRIGHT_CHECK_TILING(Type);                              \
   [[maybe_unused]] const Type* name = reinterpret_cast<const Type*>(tiling);
 #define GET_TILING_DATA_MEMBER(Type, member, name, tiling)                                      \
   [[maybe_unused]] auto opwright_whole_##name = ::opwright::ascendc::read_tiling<Type>(tiling); \
@@ -47,6 +53,7 @@ namespace opwright::ascendc {
 
 template <typename Data>
 Data read_tiling(const void* tiling) {
+  OPWRIGHT_CHECK_TILING(Data);
   Data data;
   __builtin_memcpy(static_cast<void*>(&data), tiling, sizeof data);
   return data;

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "aot/embedded.h"
 #include "aot/emit/c_text.h"
+#include "base/ascii.h"
 #include "toolchain/files.h"
 
 namespace opwright::aot {
@@ -19,8 +19,7 @@ namespace fs = std::filesystem;
 bool is_standard(std::string_view name) {
   constexpr std::string_view kNames =
       " algorithm array assert.h cassert cfloat climits cmath csetjmp cstddef cstdint cstdio "
-      "cstdlib"
-      " cstring float.h functional initializer_list limits limits.h math.h numeric optional"
+      "cstdlib cstring float.h functional initializer_list limits limits.h math.h numeric optional"
       " setjmp.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h tuple type_traits utility ";
   return kNames.find(fmt::format(" {} ", name)) != std::string_view::npos;
 }
@@ -39,9 +38,7 @@ std::string included_by(std::string_view line) {
 
 std::string plain_name(std::string name) {
   std::ranges::replace_if(
-      name,
-      [](unsigned char each) { return each >= 128 || (std::isalnum(each) == 0 && each != '.'); },
-      '_');
+      name, [](char each) { return !ascii::is_alphanumeric(each) && each != '.'; }, '_');
   name.erase(0, name.find_first_not_of("._"));
   // No build that gathers sources by their ending must take it for one.
   return name.ends_with(".h") ? name : name + ".h";

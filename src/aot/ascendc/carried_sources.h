@@ -3,8 +3,9 @@
 
 #include <filesystem>
 #include <set>
+#include <vector>
 
-#include "aot/emit/model.h"
+#include "aot/files.h"
 
 namespace opwright::aot {
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <random>
 
-#include "aot/ascendc/probe.h"
 #include "base/elements.h"
 #include "device/soc.h"
 #include "ir/check_call.h"
@@ -16,12 +15,9 @@ namespace {
 using engine::LibraryCall;
 using Arrays = std::vector<ir::Array>;
 
-std::string bytes_in(const ir::Array& array) {
-  return {static_cast<const char*>(array.data.get()), array.type.bytes()};
-}
-
-// Wide integers may be indices or lengths, so they are all `whole`.
-ir::Array made_up(const ir::Type& type, int whole, std::mt19937& random) {
+// Positive numbers of few bits, which most functions take, and whose sums hardly depend on their
+// order. Wide integers may be indices or lengths, so they are all `whole`.
+ir::Array tame_array(const ir::Type& type, int whole, std::mt19937& random) {
   ir::Array array = ir::Array::make(type);
   std::memset(array.data.get(), 0, type.bytes());
   const Kind kind = kind_of(type.dtype);
@@ -43,7 +39,7 @@ Arrays emulate(const LibraryCall& call, int whole) {
   std::vector<void*> addresses;
   for (const firmware::Tensor& tensor : call.tensors()) {
     arrays.push_back(tensor.is_constant() ? ir::Array{tensor.type, tensor.data}
-                                          : made_up(tensor.type, whole, random));
+                                          : tame_array(tensor.type, whole, random));
     addresses.push_back(arrays.back().data.get());
   }
   call.node().op->reference(call.bind(addresses).call());
@@ -61,7 +57,7 @@ Arrays emulate(const LibraryCall& call) {
 
 // Another tiling sums in another order, and a float's last place may tip an integer.
 bool agree(const ir::Array& wanted, const std::string& bytes) {
-  if (bytes == bytes_in(wanted)) return true;
+  if (bytes == wanted.contents()) return true;
   const Kind kind = kind_of(wanted.type.dtype);
   if (kind != Kind::kReal && kind != Kind::kInteger) return false;
   const ir::Array found = ir::Array::copy_of(wanted.type.view(bytes.data()));
@@ -87,8 +83,8 @@ std::vector<Region> regions_for(const LibraryCall& call, const Arrays& arrays, c
   const ir::OpDef& op = *call.node().op;
   std::vector<Region> regions;
   for (const std::optional<size_t> index : parameters_of(call)) {
-    Region region = {index ? bytes_in(arrays[*index]) : "", regions.size() >= op.inputs.size(),
-                     op.port(regions.size()).updated_input};
+    Region region = {std::string(index ? arrays[*index].contents() : ""),
+                     regions.size() >= op.inputs.size(), op.port(regions.size()).updated_input};
     if (region.is_writable) std::ranges::fill(region.bytes, 0);
     if (region.updated) region.bytes = regions[*region.updated].bytes;
     regions.push_back(std::move(region));
@@ -123,16 +119,26 @@ std::vector<std::optional<size_t>> parameters_of(const LibraryCall& call) {
   return parameters;
 }
 
-Fit fit(const toolchain::Compiler& compiler, const opbuild::KernelOrder& order,
-        const LibraryCall& call) {
-  constexpr size_t kKibibytes[] = {4, 8, 16, 32, 64, 192};
+const Fitter::ProbedKernel& Fitter::probed(const opbuild::KernelOrder& order,
+                                           const LibraryCall& call, uint64_t key) {
+  const ir::OpDef& op = *call.node().op;
+  const size_t signature = choose_signature(op, call.bind().call());
+  const std::tuple identity(op.name, signature, key);
+  if (!kernels_.contains(identity)) {
+    const opbuild::StandaloneKernel kernel =
+        standalone_kernel(compiler_, order, op.signatures[signature], key);
+    kernels_.emplace(identity, ProbedKernel{kernel, Probe(compiler_, kernel, key)});
+  }
+  return kernels_.at(identity);
+}
+
+Fit Fitter::fit(const opbuild::KernelOrder& order, const LibraryCall& call) {
+  const uint64_t kibibytes_to_try[] = {4, 8, 16, 32, 64, device::buffer_bytes() >> 10};
   require_fixed_call(call);
   const ir::OpDef& op = *call.node().op;
   const Arrays wanted = emulate(call);
-  const ir::Signature& signature = op.signatures[choose_signature(op, call.bind().call())];
-  std::map<uint64_t, std::pair<opbuild::StandaloneKernel, Probe>> probes;  // by key
   std::string reason;
-  for (const size_t kibibytes : kKibibytes) {
+  for (const uint64_t kibibytes : kibibytes_to_try) {
     Fit tried;
     try {
       const device::LoneCore small(kibibytes << 10);
@@ -143,14 +149,10 @@ Fit fit(const toolchain::Compiler& compiler, const opbuild::KernelOrder& order,
       continue;
     }
     if (tried.tiling.kernel == nullptr) return tried;
-    const uint64_t key = tried.tiling.key;
-    if (!probes.contains(key)) {
-      const opbuild::StandaloneKernel kernel = standalone_kernel(compiler, order, signature, key);
-      probes.emplace(key, std::pair(kernel, Probe(compiler, kernel, key)));
-    }
-    const auto& [kernel, probe] = probes.at(key);
+    const auto& [kernel, probe] = probed(order, call, tried.tiling.key);
     tried.kernel = kernel;
     tried.instructions = probe.instructions();
+    tried.tiling_sizes = probe.tiling_sizes();
     if (tried.tiling.workspace_bytes > 0)
       tried.workspace_bytes = tried.tiling.workspace_bytes - OW_SYSTEM_WORKSPACE_BYTES;
     std::vector<Region> regions = regions_for(call, wanted, tried);

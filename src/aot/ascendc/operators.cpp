@@ -5,7 +5,6 @@
 #include "aot/embedded.h"
 #include "aot/emit/c_text.h"
 #include "oplib/graph_operator.h"
-#include "toolchain/text.h"
 
 namespace opwright::aot {
 namespace {
@@ -48,7 +47,7 @@ void AscendcOperators::lower(const std::shared_ptr<const ir::OpDef>& op,
   const engine::LibraryCall call(op, operation);
   const auto order = std::ranges::find_if(
       build_.orders(), [&](const opbuild::KernelOrder& each) { return each.op.name == op->name; });
-  Use use = {op, parameters_of(call), fit(compiler_, *order, call)};
+  Use use = {op, parameters_of(call), fitter_.fit(*order, call)};
   if (use.fit.tiling.kernel == nullptr) return;
   operation.scratch(use.fit.buffer_bytes);
   operation.scratch(use.fit.workspace_bytes);
@@ -89,20 +88,20 @@ std::string AscendcOperators::step_source(const firmware::Step& step, const Use&
         fmt::format("      {{{}, {}, {:d}}},\n", pointer(ports[i]),
                     ports[i] != nullptr ? ports[i]->type.bytes() : 0, i >= use.op->inputs.size());
   }
-  return toolchain::filled(embedded("resources/ascendc_step.c.in"),
-                           {{"operator", string_literal(use.op->name)},
-                            {"prefix", config_.prefix},
-                            {"name", step.name},
-                            {"launch", sources.launch_header()},
-                            {"isa", sources.prefix()},
-                            {"symbol", symbol},
-                            {"tiling", tiling_words(use.fit.tiling.data)},
-                            {"tiling_bytes", std::to_string(use.fit.tiling.data.size())},
-                            {"regions", regions},
-                            {"blocks", std::to_string(use.fit.tiling.blocks)},
-                            {"buffer", pointer(&external.scratch[0])},
-                            {"buffer_bytes", std::to_string(use.fit.buffer_bytes)},
-                            {"clearing", clearing}});
+  return filled_resource("ascendc_step.c.in",
+                         {{"operator", string_literal(use.op->name)},
+                          {"prefix", config_.prefix},
+                          {"name", step.name},
+                          {"launch", sources.launch_header()},
+                          {"isa", sources.prefix()},
+                          {"symbol", symbol},
+                          {"tiling", tiling_words(use.fit.tiling.data)},
+                          {"tiling_bytes", std::to_string(use.fit.tiling.data.size())},
+                          {"regions", regions},
+                          {"blocks", std::to_string(use.fit.tiling.blocks)},
+                          {"buffer", pointer(&external.scratch[0])},
+                          {"buffer_bytes", std::to_string(use.fit.buffer_bytes)},
+                          {"clearing", clearing}});
 }
 
 void AscendcOperators::emit(const firmware::Program& program, Files& files) const {
@@ -117,7 +116,8 @@ void AscendcOperators::emit(const firmware::Program& program, Files& files) cons
     const std::string& name = found->second.op->name;
     const auto [symbol, is_new] = symbols.try_emplace(
         name + fit.kernel.before, fmt::format("{}_{}_kernel", config_.prefix, step.name));
-    if (is_new) sources.add_kernel(symbol->second, name, fit.kernel, fit.tiling.key);
+    if (is_new)
+      sources.add_kernel(symbol->second, name, fit.kernel, fit.tiling.key, fit.tiling_sizes);
     instructions.insert(fit.instructions.begin(), fit.instructions.end());
     files[fmt::format("src/{}_{}.c", config_.prefix, step.name)] =
         step_source(step, found->second, symbol->second, sources);

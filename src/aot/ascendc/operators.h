@@ -32,6 +32,7 @@ class AscendcOperators {
   const Config& config_;
   toolchain::Compiler compiler_;
   opbuild::LibraryBuild build_;
+  Fitter fitter_{compiler_};
   ir::Registry registry_;
   std::map<std::string, Use> uses_;  // by the names of their steps
 };

@@ -3,11 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 
 #include "aot/embedded.h"
 #include "aot/emit/build_files.h"
 #include "aot/output_folder.h"
+#include "base/ascii.h"
+#include "device/soc.h"
 #include "formats/bytes.h"
 #include "toolchain/cache.h"
 #include "toolchain/text.h"
@@ -20,7 +23,6 @@ using toolchain::Command;
 using toolchain::operator+;  // NOLINT(misc-unused-using-decls)
 
 constexpr const char* kSymbol = "probe_kernel";
-constexpr size_t kChipBufferBytes = size_t{192} << 10;
 constexpr int kMostSeconds = 20;
 
 // Not optimised, so that it names all that any build of the module could call.
@@ -49,16 +51,26 @@ Instructions called_by(const fs::path& object, const std::string& prefix) {
   return called;
 }
 
+TilingSizes tiling_sizes_in(const fs::path& object) {
+  constexpr std::string_view kChecker = "opwright_check_tiling<";
+  const std::string names = toolchain::output_of({"nm", "-C", object});
+  TilingSizes sizes;
+  for (size_t at = names.find(kChecker); at != std::string::npos; at = names.find(kChecker, at + 1))
+    sizes.insert(std::strtoul(&names[at + kChecker.size()], nullptr, 10));
+  return sizes;
+}
+
 }  // namespace
 
 Probe::Probe(const toolchain::Compiler& compiler, const opbuild::StandaloneKernel& kernel,
              uint64_t key) {
   AscendcSources sources(toolchain::Installation::of_this_program(), "probe");
-  sources.add_kernel(kSymbol, "", kernel, key);
-  sources.add("src/main.cpp", toolchain::filled(embedded("resources/ascendc_probe.cpp.in"),
-                                                {{"symbol", kSymbol},
-                                                 {"buffer_bytes", std::to_string(kChipBufferBytes)},
-                                                 {"seconds", std::to_string(kMostSeconds)}}));
+  sources.add_kernel(kSymbol, "", kernel, key, {});
+  sources.add("src/main.cpp",
+              filled_resource("ascendc_probe.cpp.in",
+                              {{"symbol", kSymbol},
+                               {"buffer_bytes", std::to_string(device::buffer_bytes())},
+                               {"seconds", std::to_string(kMostSeconds)}}));
   std::string contents = compiler.identity();
   for (const auto& [path, text] : sources.files()) contents += path + text;
   for (const EmbeddedFile& file : embedded_files()) contents += file.text;
@@ -75,11 +87,14 @@ Probe::Probe(const toolchain::Compiler& compiler, const opbuild::StandaloneKerne
     write_files(work.path(), sources.files());
     compile(compiler, {source(sources.prefix()), source("main"), object, "-o", empty / "probe"});
     toolchain::write_file(empty / "instructions", fmt::format("{}", fmt::join(called, " ")));
+    toolchain::write_file(empty / "tiling_sizes",
+                          fmt::format("{}", fmt::join(tiling_sizes_in(object), " ")));
   });
-  for (const std::string& name :
-       toolchain::split(toolchain::read_file(folder_ / "instructions"), ' ')) {
-    if (!name.empty()) instructions_.insert(name);
-  }
+  const auto words_in = [&](const char* file) {
+    return ascii::words_of(toolchain::read_file(folder_ / file));
+  };
+  for (const std::string& name : words_in("instructions")) instructions_.insert(name);
+  for (const std::string& size : words_in("tiling_sizes")) tiling_sizes_.insert(std::stoul(size));
 }
 
 size_t Probe::run(uint32_t blocks, std::vector<Region>& regions) const {

@@ -19,12 +19,14 @@ class Probe {
   Probe(const toolchain::Compiler& compiler, const opbuild::StandaloneKernel& kernel, uint64_t key);
 
   const Instructions& instructions() const { return instructions_; }
+  const TilingSizes& tiling_sizes() const { return tiling_sizes_; }
   // Changes the regions, and returns the bytes of UB that were used. Throws if the kernel fails.
   size_t run(uint32_t blocks, std::vector<Region>& regions) const;
 
  private:
   std::filesystem::path folder_;
   Instructions instructions_;
+  TilingSizes tiling_sizes_;
 };
 
 }  // namespace opwright::aot

@@ -15,10 +15,6 @@ namespace {
 // Stands where the standard headers go, once all of them are known.
 constexpr const char* kStandardHeaders = "// standard headers\n";
 
-std::string resource(const std::string& name, const std::map<std::string, std::string>& values) {
-  return toolchain::filled(embedded("resources/ascendc_" + name), values);
-}
-
 // Its paragraph, or nothing.
 std::string entry_of(const std::string& instruction) {
 #define OW_ROW(name, NAME) {"ow_" #name, "OW_OP_" #NAME},
@@ -67,7 +63,8 @@ void AscendcSources::add(const std::string& path, const std::string& text) {
 }
 
 void AscendcSources::add_kernel(const std::string& symbol, const std::string& operator_name,
-                                const opbuild::StandaloneKernel& kernel, uint64_t key) {
+                                const opbuild::StandaloneKernel& kernel, uint64_t key,
+                                const TilingSizes& tiling_sizes) {
   const std::string& function = kernel.function;
   const std::string call =
       kernel.is_template
@@ -76,17 +73,22 @@ void AscendcSources::add_kernel(const std::string& symbol, const std::string& op
                 "OpwrightCaller>::call_only<{}U>(regions)",
                 key)
           : fmt::format("opwright_call(&{}, regions)", function);
+  const std::string has_host_size =
+      tiling_sizes.empty() ? "true"
+                           : fmt::format("kBytes == {}", fmt::join(tiling_sizes, " || kBytes == "));
   add(fmt::format("src/{}.cpp", symbol),
-      resource(
-          "kernel.cpp.in",
+      filled_resource(
+          "ascendc_kernel.cpp.in",
           {{"operator", string_literal(operator_name)},
            {"standard", kStandardHeaders},
            {"function_name", function.substr(function.rfind(':') + 1)},
            {"symbol", symbol},
+           {"has_host_size", has_host_size},
            {"before", kernel.before},
            {"source", carried_.include(kernel.source, kernel.include_folders)},
-           {"caller",
-            kernel.is_template ? resource("template_caller.cpp.in", {{"function", function}}) : ""},
+           {"caller", kernel.is_template ? filled_resource("ascendc_template_caller.cpp.in",
+                                                           {{"function", function}})
+                                         : ""},
            {"call", call}}));
 }
 
@@ -103,9 +105,10 @@ void AscendcSources::add_instructions(const Instructions& instructions) {
     }
   }
   add(fmt::format("src/{}.cpp", prefix_),
-      resource("instructions.cpp.in", {{"standard", kStandardHeaders},
-                                       {"includes", fmt::format("{}", fmt::join(includes, ""))},
-                                       {"entries", entries}}));
+      filled_resource("ascendc_instructions.cpp.in",
+                      {{"standard", kStandardHeaders},
+                       {"includes", fmt::format("{}", fmt::join(includes, ""))},
+                       {"entries", entries}}));
 }
 
 Files AscendcSources::files() const {
