@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from litert_builder import STRICT_C, Builder
+from modules import files_in
 from small_modules import (
     clipping_model,
     clipping_values,
@@ -37,10 +38,6 @@ def build_self_test(workspace, compiler="gcc"):
     sources = sorted(workspace.path.glob("module/*/*.c"))
     includes = "-Imodule/include", "-Imodule/test"
     workspace.execute(compiler, *STRICT_C, "-O2", *includes, *sources, "-lm", "-o", "self_test")
-
-
-def files_in(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
 
 
 def test_alone_it_builds_with_cmake_and_gives_ctest_its_self_test(workspace):
