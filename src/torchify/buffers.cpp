@@ -86,7 +86,7 @@ class BufferFinder {
   // Declares it just before the launch.
   Code as_variable(const Code& value) {
     const Variable variable{
-        Code("auto"), program_.unused_name("tiling_value"), {}, Code("= " + value.text())};
+        Code("auto"), program_.unused_name("tiling_value"), {}, initializer_of(value)};
     program_.insert(variable, "--tiling", trace_.launch_step++);
     return Code(variable.name);
   }
@@ -151,6 +151,18 @@ class BufferFinder {
            use_of(project_, *op_.kernel, trace_.launch, *argument.parameter).is_structure;
   }
 
+  // Says why nothing is known of a pointer that comes out of an object which was not followed.
+  void refuse_if_owned(const Launch::Argument& argument) const {
+    for (const std::string& name : program_.slice(argument.code, trace_.launch_step).variables) {
+      if (!trace_.owners.contains(name)) continue;
+      fail(OW_INVALID_ARGUMENT,
+           "{0}: cannot follow '{1}' into '{2}': objects that own device memory are followed only "
+           "as plain variables, not in arrays or behind pointers. Give its role, as with --input "
+           "{1} or --output {1}, and --shape {1}=SIZE,...",
+           trace_.launch_place, argument.parameter->name, name);
+    }
+  }
+
   Role role_of(const Launch::Argument& argument, const Transfer* in, const Transfer* out) const {
     const Variable& parameter = *argument.parameter;
     if (const auto role = given_role(parameter.name)) return *role;
@@ -171,6 +183,7 @@ class BufferFinder {
            "ways. Pass --input {1} or --output {1}, or both if the kernel updates it",
            trace_.launch_place, parameter.name);
     }
+    refuse_if_owned(argument);
     fail(OW_INVALID_ARGUMENT,
          "{0}: cannot tell what '{1}' is, since no copy to or from it was found. Pass --input {1}, "
          "--output {1}, --workspace {1} or --tiling {1}=EXPRESSION",
@@ -262,10 +275,12 @@ class BufferFinder {
       fail(OW_INVALID_ARGUMENT,
            "{0}: cannot find the tiling '{1}'. Give it with --tiling {1}=EXPRESSION",
            trace_.launch_place, name);
-    if (buffer.bytes.empty() && !setting_for(options_.shapes, name))
+    if (buffer.bytes.empty() && !setting_for(options_.shapes, name)) {
+      refuse_if_owned(argument);
       fail(OW_INVALID_ARGUMENT,
            "{0}: cannot find the size of '{1}'. Give it with --shape {1}=SIZE,...",
            trace_.launch_place, name);
+    }
     if (buffer.is_input() || buffer.is_output())
       buffer.type = type_of(buffer, in != nullptr ? in->host : out != nullptr ? out->host : Code());
     return buffer;

@@ -137,6 +137,13 @@ class Writer {
   // The tiling must follow from the sizes and the scalars alone.
   void check_independence(const Code& code, const std::string& place) const {
     const Names used = program_.variables_in(code);
+    for (const std::string& owner : op_.trace.owners) {
+      if (used.contains(owner))
+        fail(OW_UNSUPPORTED,
+             "{}: the launch needs a value from '{}', which owns device memory, and cannot be "
+             "followed there. Keep that value in a plain variable",
+             place, owner);
+    }
     for (const Transfer& transfer : op_.trace.transfers) {
       if (transfer.kind == Transfer::Kind::kAllocation && used.contains(transfer.device))
         fail(OW_UNSUPPORTED,

@@ -1,6 +1,7 @@
 #include "torchify/plan.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "opbuild/names.h"
@@ -17,6 +18,7 @@ namespace {
 
 constexpr std::string_view kOptionsMark = "// Options of torchify:";
 constexpr std::string_view kLaunchHeaderSuffix = "_launch.h";
+constexpr std::array kSupportFiles = {"call.h", "npu_call.h", "shapes.h", "torch_extension.cmake"};
 
 fs::path test_of(const std::string& name) { return "test_" + name + "_torch.py"; }
 
@@ -189,8 +191,7 @@ class Planner {
     add(folder / "register.cpp", "register.cpp");
     add(folder / (op_.name + std::string(kLaunchHeaderSuffix)), "launch.h");
     add(launch, "launch.cpp");
-    for (const char* name : {"call.h", "npu_call.h", "shapes.h", "torch_extension.cmake"})
-      add(folder / name, name);
+    for (const char* name : kSupportFiles) add(folder / name, name);
     add(plan_.test, "test.py");
   }
 
@@ -276,9 +277,7 @@ bool is_complete(const fs::path& folder, const std::string& name, const fs::path
   const auto has = [&](const std::string& file) { return fs::exists(extension / file); };
   return cmake && cmake->has_library(name + "_ops") && fs::exists(folder / test_of(name)) &&
          (has(name + "_launch.asc") || has(name + "_launch.cpp")) && has(name + "_torch.cpp") &&
-         std::ranges::all_of(std::array{"ops.h", "register.cpp", "call.h", "npu_call.h", "shapes.h",
-                                        "torch_extension.cmake"},
-                             has);
+         has("ops.h") && has("register.cpp") && std::ranges::all_of(kSupportFiles, has);
 }
 
 }  // namespace

@@ -84,7 +84,7 @@ void Project::index(const Source& source, const Source& unit) {
   for (const Piece& piece : source.pieces) {
     for (const std::string& name : piece.names) pieces_.emplace(name, &piece);
     if (piece.is_directive("define") && !piece.is_function_macro() && piece.code.size() > 2) {
-      const Code initializer("= " + piece.code.part(2).text());
+      const Code initializer = initializer_of(piece.code.part(2));
       globals_.push_back(
           {{Code("const auto"), piece.names[0], {}, initializer}, &source, true, false});
     }

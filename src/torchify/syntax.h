@@ -28,6 +28,8 @@ struct Variable {
   Code declaration() const;
 };
 
+inline Code initializer_of(const Code& value) { return Code("= " + value.text()); }
+
 // Empty if the statement declares none.
 std::vector<Variable> parse_variables(const Code& statement);
 std::vector<Variable> parse_parameters(const Code& list);

@@ -34,6 +34,7 @@ struct Trace {
   std::vector<const Source*> units;  // whose functions were followed
   Names scopes;                      // and their namespaces
   Code conditions;                   // by which this launch was chosen over another
+  Names owners;                      // variables that are, or hold, objects that own device memory
 };
 
 // Global numbers count as variables of `main`, except the `fixed` ones. Throws if there is no

@@ -206,6 +206,49 @@ HOSTS = {
 }
 
 
+OWNER = """
+class Array {
+ public:
+  explicit Array(size_t count) {
+    this->count = count;
+    allocate();
+  }
+  void upload(const float* host) {
+    aclrtMemcpy(data, bytes(), host, bytes(), ACL_MEMCPY_HOST_TO_DEVICE);
+  }
+  void download(float* host) {
+    aclrtMemcpy(host, this->bytes(), data, this->bytes(), ACL_MEMCPY_DEVICE_TO_HOST);
+  }
+  uint8_t* get() const { return static_cast<uint8_t*>(data); }
+ private:
+  size_t bytes() const { return times(sizeof(float)); }
+  size_t times(size_t width) const { return count * width; }
+  void allocate() { aclrtMalloc(&data, bytes(), ACL_MEM_MALLOC_HUGE_FIRST); }
+  size_t count = 0;
+  void* data = nullptr;
+};
+struct Pair {
+  explicit Pair(size_t count) : Pair(count, count) {}
+  Pair(size_t first, size_t second) : in(first), out(second) {}
+  Array in, out;
+};"""
+
+
+def with_owners(declaration, source="in", target="out", owner=OWNER):
+    run = f"""  {source}.upload(x.data());
+      scale_kernel<<<BLOCKS, nullptr, nullptr>>>({source}.get(), {target}.get(), tiling);
+      {target}.download(y.data());
+    """
+    return main(f"  uint32_t n = 640;\n{DATA}{TILING}  {declaration}\n{run}", owner)
+
+
+HOSTS |= {
+    "sibling methods": with_owners("Array in(n), out(n);"),
+    "temporaries": with_owners("auto in = Array(n); Array out = Array{n};"),
+    "nested owners": with_owners("Pair pair(n);", "pair.in", "pair.out"),
+}
+
+
 @pytest.mark.parametrize("host", HOSTS)
 def test_follows_the_length_through_the_host(workspace, host):
     result = dry_run(workspace, HOSTS[host])
@@ -298,6 +341,38 @@ def test_names_the_option_that_settles_a_doubt(workspace, source, named, options
     assert named in refusal.stderr
     assert refusal.stdout == ""
     assert summary in dry_run(workspace, source, *options.split()).stderr
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "Array all[] = {Array(n), Array(n)};",
+        "std::vector<Array> all; all.emplace_back(n); all.emplace_back(n);",
+    ],
+    ids=["array", "vector"],
+)
+def test_says_that_it_cannot_follow_arrays_of_owners(workspace, declaration):
+    source = with_owners(declaration, "all[0]", "all[1]")
+    roles, shapes = ["--input=x", "--output=y"], ["--shape=x=n", "--shape=y=n"]
+    for options in ([], roles):
+        assert (
+            "cannot follow 'x' into 'all'" in dry_run(workspace, source, *options, status=2).stderr
+        )
+    assert "y: float32 shaped like x" in dry_run(workspace, source, *roles, *shapes).stderr
+
+
+@pytest.mark.parametrize(
+    "owner",
+    [
+        OWNER.replace("return count * width;", "if (count > 8) return count * width; return 32;"),
+        "struct Base { size_t width() const { return 4; } };"
+        + OWNER.replace("class Array", "class Array : Base").replace("sizeof(float)", "width()"),
+    ],
+    ids=["two returns", "inherited"],
+)
+def test_refuses_a_size_from_a_method_that_it_cannot_follow(workspace, owner):
+    source = with_owners("Array in(n), out(n);", owner=owner)
+    assert "needs a value from 'in'" in dry_run(workspace, source, status=4).stderr
 
 
 def test_new_sizes_need_every_shape(workspace):
