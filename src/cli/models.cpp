@@ -71,6 +71,7 @@ std::vector<std::string> run_arguments(const ModelRequest& request) {
   for (const std::string& each : request.libraries) add("--ops", each);
   for (const std::string& each : request.shapes) add("--shape", each);
   if (!request.output.empty()) add("--output", request.output);
+  if (request.threads != 0) add("--threads", std::to_string(request.threads));
   return all;
 }
 

@@ -21,6 +21,7 @@ std::string first_values(const ir::Array& array) {
 }  // namespace
 
 int run_model(const ModelRequest& request) {
+  refuse_to_replace(request);
   const ow::Model model(request.path, request.options());
   const std::vector<ow::Tensor> outputs =
       model.run_in_order(model.in_order(read_inputs(request, model)));
@@ -30,10 +31,7 @@ int run_model(const ModelRequest& request) {
     arrays.push_back(
         {model.outputs()[arrays.size()].name,
          {ir::Type::of(output.view()), {std::shared_ptr<void>(), output.view().data}}});
-  if (!request.output.empty()) {
-    refuse_to_replace(request);
-    formats::write_arrays(request.output, arrays);
-  }
+  if (!request.output.empty()) formats::write_arrays(request.output, arrays);
   for (const auto& [name, array] : arrays)
     fmt::print("{}: {}{}\n", name, describe(array.type), first_values(array));
   return kSuccess;
