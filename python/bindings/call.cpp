@@ -7,6 +7,7 @@
 
 #include "arrays.h"
 #include "errors.h"
+#include "gil.h"
 #include "values.h"
 
 namespace opwright::python {
@@ -64,10 +65,7 @@ class Call {
                           ports_.data() + definition_.input_count};
     if (lacks_output) make_outputs(call);
 
-    PyThreadState* const thread = PyEval_SaveThread();
-    const ow_status status = ow_operator_run(op_, &call);
-    PyEval_RestoreThread(thread);
-    check(status);
+    check(without_gil([&] { return ow_operator_run(op_, &call); }));
     return results();
   }
 

@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include "gil.h"
 #include "opwright/cpp/tensor.h"
 
 namespace opwright::python {
@@ -41,22 +42,5 @@ inline std::string bytes_of(nb::handle text) {
 
 // The name of its data type, and its shape.
 nb::tuple describe(const ow::Type& type);
-
-// Its last copy may end without the GIL, or after the interpreter.
-template <typename T, typename... Arguments>
-std::shared_ptr<T> hold(Arguments... arguments) {
-  return {new T(arguments...), [](T* held) {
-            if (!nb::is_alive()) return;
-            const nb::gil_scoped_acquire gil;
-            const nb::error_scope pending;
-            delete held;
-          }};
-}
-
-template <typename Function>
-auto without_gil(Function function) {
-  const nb::gil_scoped_release released;
-  return function();
-}
 
 }  // namespace opwright::python

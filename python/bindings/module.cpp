@@ -1,8 +1,8 @@
 #include <nanobind/nanobind.h>
 
+#include <csignal>
 #include <memory>
 
-#include <csignal>
 #include "call.h"
 #include "errors.h"
 #include "graphs.h"

@@ -121,6 +121,7 @@ class Sweep:
         self._folder = Path(tempfile.mkdtemp(prefix="opwright-test-"))
         self._workers: dict[int, _Worker] = {}
         self._remarks: set[str] = set()
+        self._has_run = False
         weakref.finalize(self, _clean_up, self._workers, self._folder)
         self._environment = os.environ | {
             "OPWRIGHT_CHECK_DIR": str(self._folder),
@@ -161,8 +162,9 @@ class Sweep:
             if isinstance(error, Error):
                 raise
             outcome = Outcome("failed", str(error))
-        if (self._folder / "findings").exists() or not self._remarks:
-            self._remarks.add("")
+        # The first case also shows what goes unchecked.
+        if (self._folder / "findings").exists() or not self._has_run:
+            self._has_run = True
             if findings := self._take_findings():
                 also = outcome.details if outcome.verdict == "wrong" else ""
                 return Outcome("findings", (findings + also).strip())
