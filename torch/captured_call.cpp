@@ -95,7 +95,7 @@ struct CapturedCall {
   void operator()(ow_stream* stream) const {
     check(ow_turn_await(stream));
     c10::Stack stack = arguments;
-    const DeviceScratch scratch(ow_is_checked() != 0 ? nullptr : stream);
+    const DeviceScratch scratch(stream);
     call_on(c10::DispatchKey::CPU, op, stack);
     const at::AutoDispatchBelowADInplaceOrView guard;
     for (size_t i = 0; i < results.size(); ++i) {

@@ -1,4 +1,8 @@
 // What Python calls through ctypes. Each function returns null, or why it has failed.
+#include <unistd.h>
+
+#include <utility>
+
 #include "backend.h"
 #include "graph.h"
 #include "operators.h"
@@ -11,15 +15,18 @@ namespace bridge = opwright::bridge;
 template <typename Function>
 const char* attempt(Function function) {
   thread_local std::string cause;
+  // ctypes would lose the exception. The interrupt is raised when the call has returned.
+  const bool could_raise = std::exchange(bridge::may_raise_interrupt, false);
+  const char* failure = nullptr;
   try {
     function();
-    return nullptr;
   } catch (const c10::Error& error) {
-    cause = error.what_without_backtrace();
+    failure = (cause = error.what_without_backtrace()).c_str();
   } catch (const std::exception& error) {
-    cause = error.what();
+    failure = (cause = error.what()).c_str();
   }
-  return cause.c_str();
+  bridge::may_raise_interrupt = could_raise;
+  return failure;
 }
 
 ow_stream* current() { return bridge::current_stream(bridge::current_device()); }
@@ -27,6 +34,8 @@ ow_stream* current() { return bridge::current_stream(bridge::current_device()); 
 }  // namespace
 
 OW_API const char* ow_torch_start(int device_count, void (*locate)()) {
+  // Python handles signals only on its main thread.
+  bridge::may_raise_interrupt = gettid() == getpid();
   return attempt([&] { bridge::start_backend(device_count, locate); });
 }
 

@@ -50,8 +50,7 @@ c10::Stack run_call(const c10::OperatorHandle& op, Arguments arguments, c10::Dev
   Aliases aliases;
   c10::Stack stack = host_arguments(schema, arguments, device, aliases);
   {
-    // A check needs allocations of the tensors' exact sizes, and nothing of the scratch.
-    const DeviceScratch scratch(ow_is_checked() != 0 ? nullptr : stream);
+    const DeviceScratch scratch(stream);
     call_on(c10::DispatchKey::CPU, op, stack);
   }
   for (size_t i = 0; i < arguments.size(); ++i) {

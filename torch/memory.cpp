@@ -138,7 +138,8 @@ c10::Allocator* pinned_allocator() { return &PinnedAllocator::instance(); }
 
 bool is_pinned(const void* address) { return PinnedAllocator::instance().holds(address); }
 
-DeviceScratch::DeviceScratch(ow_stream* stream) : outer_(std::exchange(scratch_stream, stream)) {}
+DeviceScratch::DeviceScratch(ow_stream* stream)
+    : outer_(std::exchange(scratch_stream, ow_is_checked() != 0 ? nullptr : stream)) {}
 
 DeviceScratch::~DeviceScratch() { scratch_stream = outer_; }
 

@@ -15,7 +15,8 @@ c10::Allocator* pinned_allocator();
 bool is_pinned(const void* address);
 
 // While it exists, this thread's CPU tensors take their memory from a stream's cache, so that the
-// results of a CPU operator need no copy. With null they take it as usual.
+// results of a CPU operator need no copy. Not under a check, which needs allocations of the
+// tensors' exact sizes.
 class DeviceScratch {
  public:
   explicit DeviceScratch(ow_stream* stream);

@@ -6,10 +6,14 @@
 
 namespace opwright::bridge {
 
+// Whether a KeyboardInterrupt that is thrown on this thread would reach the script.
+inline thread_local bool may_raise_interrupt = false;
+
+// Throws the core's last error, or KeyboardInterrupt if Ctrl-C has just caused that.
+[[noreturn]] void fail(ow_status status);
+
 inline void check(ow_status status) {
-  TORCH_CHECK_WITH(OutOfMemoryError, status != OW_OUT_OF_MEMORY,
-                   "NPU out of memory: ", ow_last_error());
-  TORCH_CHECK(status == OW_OK, ow_last_error());
+  if (status != OW_OK) fail(status);
 }
 
 }  // namespace opwright::bridge

@@ -14,6 +14,7 @@ from opwright.errors import UnsupportedError
 from opwright.torch import _bridge, npu, replay_backend
 
 _fallbacks = torch.library.Library("_", "IMPL")
+_callbacks = torch.library.Library("_opwright", "FRAGMENT")
 
 
 class _Interface(DeviceInterface):
@@ -41,6 +42,9 @@ def install() -> None:
     _bridge.library()
     torch.utils.rename_privateuse1_backend("npu")
     _bridge.start()
+    # The bridge calls it after Ctrl-C, so that KeyboardInterrupt is raised in place of its error.
+    _callbacks.define("enter_python() -> ()")
+    _callbacks.impl("enter_python", lambda: None, "CompositeExplicitAutograd")
     torch._register_device_module("npu", npu)
     sys.modules["torch.npu.amp"] = npu.amp
     torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
