@@ -6,6 +6,7 @@
 #include "aot/verify/comparison.h"
 #include "aot/verify/samples.h"
 #include "base/elements.h"
+#include "base/interruption.h"
 #include "engine/library_call.h"
 #include "firmware/interpreter.h"
 #include "firmware/lower.h"
@@ -126,6 +127,7 @@ Samples seeded_samples(const ir::Graph& graph, const Program& program, const ir:
     try {
       return generate(program, wide, &interpreter);
     } catch (const Error&) {
+      stop_if_interrupted();
       interpreter.reset();
     }
   }
