@@ -6,6 +6,7 @@
 
 #include "aot/embedded.h"
 #include "aot/emit/c_text.h"
+#include "base/error.h"
 #include "opwright/isa/shapes.h"
 #include "toolchain/text.h"
 
