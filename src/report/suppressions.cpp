@@ -35,6 +35,19 @@ ow_hazard parse_kind(const std::string& kind, const std::string& place) {
 #undef OW_LISTED
 }
 
+// Zero if the pattern ends in none.
+uint32_t take_line_number(std::string& pattern, const std::string& place) {
+  const size_t colon = pattern.rfind(':');
+  if (colon == std::string::npos) return 0;
+  uint32_t line = 0;
+  const char* end = pattern.data() + pattern.size();
+  const auto [stop, error] = std::from_chars(pattern.data() + colon + 1, end, line);
+  if (error != std::errc() || stop != end || line == 0)
+    fail(OW_INVALID_ARGUMENT, "{}: '{}' is no line number", place, pattern.substr(colon + 1));
+  pattern.resize(colon);
+  return line;
+}
+
 bool fits(const std::string& pattern, const std::string& text) {
   return pattern == text || fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
@@ -54,18 +67,14 @@ Suppressions::Suppressions(const std::string& text, const std::string& path) {
     if (gap == std::string::npos)
       fail(OW_INVALID_ARGUMENT, "{}: a line must be KIND FILE[:LINE], or KIND kernel:NAME", place);
     Rule rule{parse_kind(line.substr(0, gap), place), false, trimmed(line.substr(gap)), 0, place};
-    std::string& pattern = rule.pattern;
-    rule.names_kernel = pattern.starts_with(kKernelMark);
-    if (rule.names_kernel) pattern = trimmed(pattern.substr(kKernelMark.size()));
-    if (const size_t colon = pattern.rfind(':'); colon != std::string::npos) {
-      const char* end = pattern.data() + pattern.size();
-      const auto [stop, error] = std::from_chars(pattern.data() + colon + 1, end, rule.line);
-      if (error != std::errc() || stop != end || rule.line == 0)
-        fail(OW_INVALID_ARGUMENT, "{}: '{}' is no line number", place, pattern.substr(colon + 1));
-      pattern.resize(colon);
+    rule.names_kernel = rule.pattern.starts_with(kKernelMark);
+    if (rule.names_kernel) {
+      rule.pattern = trimmed(rule.pattern.substr(kKernelMark.size()));
+    } else {
+      rule.line = take_line_number(rule.pattern, place);
+      std::replace(rule.pattern.begin(), rule.pattern.end(), '\\', '/');
+      if (rule.pattern.starts_with("./")) rule.pattern.erase(0, 2);
     }
-    std::replace(pattern.begin(), pattern.end(), '\\', '/');
-    if (pattern.starts_with("./")) pattern.erase(0, 2);
     rules_.push_back(std::move(rule));
   }
 }
