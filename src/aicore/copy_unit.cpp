@@ -79,11 +79,6 @@ ow_transfer coalesced(ow_transfer copy) {
   return copy;
 }
 
-ow_span moved(ow_span span, int64_t offset) {
-  span.data = reinterpret_cast<Byte*>(reinterpret_cast<uintptr_t>(span.data) + offset);
-  return span;
-}
-
 }  // namespace
 
 // Each page has a lock, which is as atomic as the chip for aligned elements.

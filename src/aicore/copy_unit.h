@@ -17,6 +17,12 @@ void prepare_write(Core& core, const char* role, const ow_span& span, uint64_t b
 // Atomically, into global memory that is prepared.
 void combine(Core& core, const isa::AtomicMode& mode, Byte* dst, const Byte* src, uint64_t bytes);
 
+// The offset is unchecked, so this adds it as an integer.
+inline ow_span moved(ow_span span, int64_t offset) {
+  span.data = reinterpret_cast<Byte*>(reinterpret_cast<uintptr_t>(span.data) + offset);
+  return span;
+}
+
 // Return the address to use.
 const void* scalar_read(Core& core, const ow_span& span, int64_t offset, uint32_t bytes);
 void* scalar_write(Core& core, const ow_span& span, int64_t offset, uint32_t bytes);

@@ -70,8 +70,7 @@ void load_fractals(Core& core, const ow_fractal_load& load) {
     require(is_l1(*load.src), "the source", *load.src, "L1 or global memory");
     require(is_l0_input(*load.dst), "the destination", *load.dst, "L0A or L0B");
   }
-  const uint64_t each =
-      load.transposed_bits == 0 ? 1 : isa::Square{load.transposed_bits}.fractals();
+  const uint64_t each = isa::fractals_per_repeat(load);
   const uint64_t further = load.repeats - 1;
   const int64_t first = load.src_first;
   const int64_t last = first + static_cast<int64_t>(further) * load.src_step;

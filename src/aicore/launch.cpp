@@ -140,8 +140,10 @@ class Launch::Scheduler {
 };
 
 std::function<void()> prepare_launch(const ow_kernel_call& call, ThreadPool& pool) {
-  if (call.name == nullptr || call.entry == nullptr || call.shape > OW_BLOCK_CUBE_AND_TWO_VECTORS) {
-    fail(OW_INVALID_ARGUMENT, "a kernel call needs a name, an entry and a valid shape");
+  if (call.name == nullptr || call.entry == nullptr || call.shape > OW_BLOCK_CUBE_AND_TWO_VECTORS ||
+      (call.arguments == nullptr && call.argument_bytes > 0)) {
+    fail(OW_INVALID_ARGUMENT,
+         "a kernel call needs a name, an entry, its arguments and a valid shape");
   }
   if (call.blocks == 0 || call.blocks > kMaxBlocks) {
     throw Error(OW_INVALID_ARGUMENT,

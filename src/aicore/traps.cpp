@@ -1,5 +1,6 @@
 #include "aicore/traps.h"
 
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -8,7 +9,6 @@
 #include <csignal>
 #include <ctime>
 
-#include <pthread.h>
 #include "aicore/core.h"
 #include "aicore/launch.h"
 #include "base/interruption.h"

@@ -23,8 +23,8 @@ class TrapScope {
   std::fenv_t callers_mode_{};
 };
 
-// Runs users' host code. If that crashes, its frames are dropped with all that they own, and this
-// gives the cause. Otherwise it gives an empty text.
+// Runs users' host code, which must not throw. If that crashes, its frames are dropped with all
+// that they own, and this gives the cause. Otherwise it gives an empty text.
 std::string run_trapped(const std::function<void()>& function);
 
 // OPWRIGHT_WATCHDOG_SECONDS. Zero is no limit.

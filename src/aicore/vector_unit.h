@@ -15,6 +15,12 @@ inline void account_for_vector(Core& core, uint64_t bytes) {
   core.read_ahead().on_compute(bytes);
 }
 
+// For an instruction that no polling loop has.
+inline void account_for_work(Core& core, uint64_t bytes) {
+  core.account(bytes);
+  core.note_progress();
+}
+
 // Applies the instruction's mask to the core, and accounts for the work.
 inline isa::Lanes begin_vector(Core& core, const ow_lanes& given, uint32_t width) {
   const isa::Lanes lanes = isa::resolve_lanes(given, width, core.registers().mask);
@@ -42,6 +48,8 @@ void gather_blocks(Core& core, const ow_vector& instruction);
 void transpose_blocks(Core& core, const ow_block_transpose& instruction);
 uint64_t compress(Core& core, const ow_compression& instruction);
 void rearrange(Core& core, const ow_rearrangement& instruction);
+
+// sort.cpp
 void sort(Core& core, const ow_sorting& instruction);
 void merge(Core& core, const ow_merging& instruction);
 

@@ -10,13 +10,12 @@ constexpr uint64_t kBlockBytes = isa::kBlockBytes;
 
 // Copies and vector instructions read whole blocks, and what they find behind the end is padding.
 uint64_t tolerance_for(const Access& access, const Footprint& print) {
-  const bool is_scalar = print.pipe == OW_PIPE_S && !print.orders_itself;
-  return access.writes() || is_scalar ? 0 : kBlockBytes - 1;
+  return access.writes() || print.is_scalar() ? 0 : kBlockBytes - 1;
 }
 
 // Null where it has no size. On the chip a tensor has the rest of its last block to itself.
 std::optional<Range> tensor_of(const Access& access) {
-  const Range tensor = {address_of(access.span->begin), address_of(access.span->end)};
+  const Range tensor = buffer_of(*access.span);
   if (tensor.end <= tensor.begin) return std::nullopt;
   return access.is_global() ? tensor : Range{tensor.begin, round_up(tensor.end, kBlockBytes)};
 }
@@ -110,39 +109,6 @@ void check_mask(const Scene& scene, const Footprint& print) {
         "the mask goes up to 64 for 32-bit types and 128 for 16-bit ones; use more repeats, or the "
         "form that takes a count";
   });
-}
-
-void DroppedTails::note(const Scene& scene, const ow_transfer& copy) {
-  constexpr size_t kMostTails = 4096;
-  if (copy.dropped_bytes == 0 || copy.dst->memory != OW_GLOBAL || !scene.core.has_vector_unit() ||
-      tails_.size() == kMostTails) {
-    return;
-  }
-  const uintptr_t end = address_of(copy.dst->data) + copy.burst_bytes;
-  tails_.push_back({scene.now,
-                    {end, end + copy.dropped_bytes},
-                    uint64_t{copy.burst_bytes} + copy.dropped_bytes});
-}
-
-void DroppedTails::report(Session& session, Findings& findings) const {
-  for (const Tail& tail : tails_) {
-    const Allocation* allocation = session.allocation_near(tail.range.begin);
-    if (allocation == nullptr || !tail.range.overlaps(allocation->range)) continue;
-    bool is_written = false;
-    allocation->history.for_each(tail.range, [&](const History& history, Range) {
-      is_written |= history.latest_write().work == tail.copy.work;
-    });
-    if (is_written) continue;
-    const Actor actor{session, findings, tail.copy.slot, tail.copy};
-    actor.report(OW_HAZARD_MISALIGNED, 0, [&](report::Finding& finding) {
-      actor.name_allocation(finding, *allocation);
-      finding.message = fmt::format(
-          "DataCopy was asked for {} bytes, which is no multiple of 32. It drops the last {}, and "
-          "nothing else writes them in {}",
-          tail.asked, tail.range.bytes(), finding.buffer);
-      finding.remedy = "use DataCopyPad, which counts bytes";
-    });
-  }
 }
 
 }  // namespace opwright::check

@@ -46,13 +46,12 @@ void report_unflushed(const Scene& scene, const Access& access, Range line, cons
 }  // namespace
 
 void CacheLines::check(const Scene& scene, const Footprint& print) {
-  const bool is_scalar = print.pipe == OW_PIPE_S && !print.orders_itself;
   for (const Access& access : print.accesses()) {
     if (access.allocation == nullptr || scene.layout.cores() == 1) continue;
     if (!lines_.empty()) {
       for (const Range& range : access.ranges()) check_against(scene, access, range);
     }
-    if (is_scalar && access.writes()) store(scene, access, access.extent());
+    if (print.is_scalar() && access.writes()) store(scene, access, access.extent());
   }
 }
 

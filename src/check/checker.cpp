@@ -9,6 +9,7 @@
 #include "check/global_races.h"
 #include "check/launch_checker.h"
 #include "check/recycling.h"
+#include "check/use_after_free.h"
 
 namespace opwright::check {
 namespace {

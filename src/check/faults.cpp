@@ -42,7 +42,7 @@ void report_fault(Session& session, const std::string& kernel, const aicore::Cor
   std::set<SiteId> sites;
   for (const auto& [slot, stack] : cores) {
     const ow_core_info core = layout.info(slot);
-    (core.is_cube != 0 ? finding.cube_cores : finding.vector_cores).insert(core.index);
+    finding.add_core(core.is_cube != 0, core.index);
     const SiteId site = session.sites.of(*stack, {});
     if (sites.insert(site).second)
       session.sites.locate(finding, site, layout.describe({slot}) + " stops here");

@@ -21,7 +21,7 @@ void Findings::count(report::Finding& finding, uint32_t slot) const {
   ++finding.count;
   if (slot == kNoCore) return;
   const ow_core_info core = layout_->info(slot);
-  (core.is_cube != 0 ? finding.cube_cores : finding.vector_cores).insert(core.index);
+  finding.add_core(core.is_cube != 0, core.index);
 }
 
 void Findings::publish(report::Finding& finding) const {

@@ -12,6 +12,9 @@ namespace opwright::check {
 struct Allocation;
 
 inline uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+inline Range buffer_of(const ow_span& span) {
+  return {address_of(span.begin), address_of(span.end)};
+}
 
 class Access {
  public:
@@ -68,6 +71,8 @@ class Footprint {
 
   // Good until the next one is added. Add those that read first.
   Access& add(const char* role, const ow_span& span, Access::Mode mode);
+  // A load or a store of the scalar unit itself.
+  bool is_scalar() const { return pipe == OW_PIPE_S && !orders_itself; }
   std::span<Access> accesses() { return {accesses_.data(), count_}; }
   std::span<const Access> accesses() const { return {accesses_.data(), count_}; }
 
@@ -85,8 +90,9 @@ class Footprint {
   size_t count_ = 0;
 };
 
-// Each adds one shape of instruction.
 namespace announced = aicore::announced;
+
+// Each trace() adds one shape of instruction.
 // footprint_vector.cpp
 isa::Lanes lanes_of(aicore::Core& core, const ow_lanes& given, uint32_t width);
 void trace(Footprint& print, aicore::Core& core, const announced::Lanewise& instruction);

@@ -95,7 +95,7 @@ void trace(Footprint& print, Core& /*core*/, const ow_ranking* instruction) {
 void trace(Footprint& print, Core& /*core*/, const ow_rescaling* instruction) {
   const uint64_t rows = instruction->rows;
   const uint64_t columns = instruction->columns;
-  if (rows == 0) return;
+  if (rows == 0 || columns == 0) return;
   read(print, kSource, instruction->src, rows, columns);
   for (const auto& [role, each] :
        {std::pair("the scale", &instruction->scale), {"the offset", &instruction->offset}}) {

@@ -131,8 +131,7 @@ void trace(Footprint& print, Core& core, const ow_fractal_load* instruction) {
   const ow_fractal_load& load = *instruction;
   if (!start_move(print, core, *load.dst, *load.src) || !core.has_cube_unit()) return;
   print.fields.push_back({"number of repeats", load.repeats, true});
-  const uint64_t each =
-      load.transposed_bits == 0 ? 1 : isa::Square{load.transposed_bits}.fractals();
+  const uint64_t each = isa::fractals_per_repeat(load);
   Access& src = print.add(kSource, *load.src, Access::kRead);
   for (int64_t repeat = 0; repeat < load.repeats; ++repeat)
     src.add((load.src_first + repeat * load.src_step) * kFractalBytes, each * kFractalBytes);

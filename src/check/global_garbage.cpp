@@ -22,7 +22,7 @@ void report_stored(Session& session, const Allocation& allocation, Range range,
     actor.report(OW_HAZARD_UNINITIALIZED, 0, [&](report::Finding& finding) {
       explain_origin(session, finding, garbage.origin);
       actor.name_allocation(finding, allocation);
-      (garbage.is_from_cube ? finding.cube_cores : finding.vector_cores).insert(garbage.core);
+      finding.add_core(garbage.is_from_cube, garbage.core);
       finding.message =
           fmt::format("{} puts uninitialised data into an output, at byte {} of {}", actor.call(),
                       part.begin - allocation.range.begin, finding.buffer);

@@ -5,12 +5,14 @@
 #include "aicore/launch.h"
 #include "check/bounds.h"
 #include "check/cache_lines.h"
+#include "check/dropped_tails.h"
 #include "check/faults.h"
 #include "check/flags.h"
 #include "check/global_races.h"
 #include "check/integers.h"
 #include "check/pipe_races.h"
 #include "check/queues.h"
+#include "check/signals.h"
 #include "check/timeline.h"
 #include "check/uninitialized.h"
 #include "opwright/isa/instructions.h"
@@ -142,7 +144,7 @@ class LaunchChecker final : public aicore::LaunchObserver {
   void on_buffers(Core& core, const ow_span& storage, uint32_t count) override {
     const Lock lock(session_.mutex);
     CoreChecks& checks = of(core);
-    const Range range = {address_of(storage.begin), address_of(storage.end)};
+    const Range range = buffer_of(storage);
     check_capacity(checks.scene, storage);
     checks.scene.buffers.add({checks.scene.now.site, count > 0, range});
     checks.queues.reassign(checks.scene, range);

@@ -73,7 +73,7 @@ void check_pipe_order(Scene& scene, const Footprint& print, const Conflict& conf
 
 // The compiler tells tensors apart, but not their elements.
 void ChipRaces::synchronise_scalar(Scene& scene, const Footprint& print, const Access& access) {
-  const Range tensor = {address_of(access.span->begin), address_of(access.span->end)};
+  const Range tensor = buffer_of(*access.span);
   const std::pair key = {tensor.begin, access.writes()};
   if (std::ranges::count(synchronised_, key) > 0) return;
   synchronised_.push_back(key);

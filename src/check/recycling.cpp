@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "check/global_races.h"
+#include "check/use_after_free.h"
 
 namespace opwright::check {
 

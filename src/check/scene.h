@@ -48,7 +48,7 @@ struct Scene : Actor {
   Buffers buffers;
   bool has_auto_sync = true;
 
-  // Such as "buffer 2 of a queue in UB".
+  // Such as "the TBuf in UB from line 8".
   std::string buffer_at(const Access& access, uintptr_t address) const;
   // Sets the finding's buffer, and says where that was made.
   void name_buffer(report::Finding& finding, const Access& access, uintptr_t address) const;

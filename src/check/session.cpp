@@ -24,4 +24,11 @@ OriginId Session::add_origin(Origin origin) {
   return origins.size() - 1;
 }
 
+// A copy's own site is where it was submitted.
+void Session::locate_launch(report::Finding& finding, const Stamp& stamp) {
+  const SiteId site = works.site_of(stamp.work, sites);
+  if (site != stamp.site)
+    sites.locate(finding, site, works.name_of(stamp.work) + " is launched here");
+}
+
 }  // namespace opwright::check

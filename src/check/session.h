@@ -40,7 +40,7 @@ struct Garbage {
 struct Allocation {
   explicit Allocation(Range bytes) : range(bytes), history(bytes), garbage(bytes) {}
 
-  // Such as "a device allocation of 64 bytes".
+  // Such as "an allocation of 64 bytes".
   std::string describe() const;
 
   Range range;
@@ -66,6 +66,8 @@ struct Session {
   // The one that holds the address, or whose slack does.
   Allocation* allocation_near(uintptr_t address);
   OriginId add_origin(Origin origin);
+  // Adds the line that launched the kernel of that access.
+  void locate_launch(report::Finding& finding, const Stamp& stamp);
 
   std::mutex mutex;
   const report::Journal journal;

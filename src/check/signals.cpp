@@ -1,5 +1,7 @@
 #include "check/signals.h"
 
+#include "aicore/sync.h"
+
 namespace opwright::check {
 namespace {
 
@@ -7,10 +9,7 @@ using aicore::Channel;
 
 // A later round knows all that an earlier one did, and stands in for those that are forgotten.
 constexpr size_t kRoundsKept = 32;
-constexpr uint32_t kCrossFlagIds = 16;
-constexpr uint32_t kWritesThatWait = 2;
-constexpr uint32_t kWritesRemembered = 4;
-constexpr uint64_t kLongestPollingLoop = 256;
+constexpr uint32_t kCrossFlagIds = aicore::Signals::kIds;
 
 std::pair<Channel::Kind, uint64_t> key_of(const Channel& channel) {
   if (channel.kind != Channel::kCrossFlag) return {channel.kind, channel.key};
@@ -58,47 +57,6 @@ void Signals::report_untaken(Session& session, Findings& findings) const {
           finding.remedy = "give each CrossCoreSetFlag a CrossCoreWaitFlag";
         });
   }
-}
-
-bool Handshakes::wants_others_first(const Scene& scene) {
-  return scene.layout.cores() > 1 && writes_[{scene.slot, scene.now.site}] < kWritesThatWait;
-}
-
-void Handshakes::give(Scene& scene, Range range) {
-  auto& [end, known] = flags_[range.begin];
-  end = std::max(end, range.end);
-  known.learn(scene.order.signal(static_cast<ow_pipe>(scene.now.pipe)));
-}
-
-void Handshakes::note_write(Scene& scene, const Access& access) {
-  if (++writes_[{scene.slot, scene.now.site}] <= kWritesRemembered ||
-      !scene.session.polling_sites.empty())
-    give(scene, access.extent());
-}
-
-void Handshakes::note_read(Scene& scene, const Access& access) {
-  Reader& reader = readers_[scene.slot];
-  reader.latest[scene.now.site] = ++reader.reads;
-  if (scene.session.polling_sites.contains(scene.now.site)) take(scene, access.extent());
-}
-
-void Handshakes::note_poll(const Scene& scene) {
-  const Reader& reader = readers_[scene.slot];
-  for (const auto& [site, latest] : reader.latest) {
-    if (reader.reads - latest < kLongestPollingLoop) scene.session.polling_sites.insert(site);
-  }
-}
-
-void Handshakes::take(Scene& scene, Range range) {
-  for (auto flag = flags_.lower_bound(range.begin - kSmallBytes);
-       flag != flags_.end() && flag->first < range.end; ++flag) {
-    if (flag->second.first > range.begin) scene.order.take(flag->second.second);
-  }
-}
-
-void Handshakes::exchange(Scene& scene, Range line) {
-  take(scene, line);
-  give(scene, line);
 }
 
 }  // namespace opwright::check

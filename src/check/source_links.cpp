@@ -1,18 +1,18 @@
 #include "check/source_links.h"
 
 #include <algorithm>
-#include <cctype>
 #include <fstream>
+
+#include "base/ascii.h"
 
 namespace opwright::check {
 namespace {
 
 std::vector<std::string_view> words_in(std::string_view text) {
-  const auto is_letter = [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; };
   std::vector<std::string_view> words;
   for (auto first = text.begin();
-       (first = std::find_if(first, text.end(), is_letter)) != text.end();) {
-    const auto end = std::find_if_not(first, text.end(), is_letter);
+       (first = std::find_if(first, text.end(), ascii::is_in_name)) != text.end();) {
+    const auto end = std::find_if_not(first, text.end(), ascii::is_in_name);
     words.emplace_back(first, end);
     first = end;
   }
@@ -23,7 +23,7 @@ std::vector<std::string_view> words_in(std::string_view text) {
 bool may_be_variable(std::string_view word) {
   constexpr std::string_view kKeywords[] = {"auto", "const",  "for",  "if",
                                             "int",  "return", "this", "unsigned"};
-  return std::islower(static_cast<unsigned char>(word[0])) != 0 && !word.ends_with("_t") &&
+  return ascii::is_lower(word[0]) && !word.ends_with("_t") &&
          std::ranges::count(kKeywords, word) == 0;
 }
 

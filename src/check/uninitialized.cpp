@@ -11,8 +11,8 @@ namespace {
 
 using isa::Byte;
 
-// Calls visit(garbage, part) for the parts of a read that have none, those outside the allocation
-// too.
+// Calls visit(garbage, part) for the parts of a read that have no value, those just behind the
+// allocation too.
 template <typename Visit>
 void for_each_garbage(const Access& access, Visit visit) {
   const Allocation& allocation = *access.allocation;
@@ -78,7 +78,7 @@ ChipMarks& Uninitialized::chip(const Scene& scene, uint32_t memory) {
   if (!memories_[memory]) {
     const aicore::ChipMemory& all = scene.core.memory();
     const ow_span whole = all.span_at(static_cast<ow_memory>(memory), 0, all.capacity(memory));
-    memories_[memory].emplace(Range{address_of(whole.begin), address_of(whole.end)});
+    memories_[memory].emplace(buffer_of(whole));
   }
   return *memories_[memory];
 }

@@ -78,9 +78,13 @@ constexpr Transposer transposer_for(uint32_t bits) {
   return bits == 16 ? &transpose_square<16> : &transpose_square<32>;
 }
 
+constexpr uint64_t fractals_per_repeat(const ow_fractal_load& load) {
+  return load.transposed_bits == 0 ? 1 : Square{load.transposed_bits}.fractals();
+}
+
 inline void load_fractals(const ow_fractal_load& load, Transposer transpose) {
   Byte turned[Square::kMaxBytes] = {};
-  const uint64_t fractals = load.transposed_bits == 0 ? 1 : Square{load.transposed_bits}.fractals();
+  const uint64_t fractals = fractals_per_repeat(load);
   for (int64_t repeat = 0; repeat < load.repeats; ++repeat) {
     const Byte* src = load.src->data + (load.src_first + repeat * load.src_step) * kFractalBytes;
     if (load.transposed_bits != 0) {

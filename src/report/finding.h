@@ -37,6 +37,9 @@ struct Finding {
   // The same for the same fault, on any core and in any process.
   std::string identity() const;
   void absorb(const Finding& same);
+  void add_core(bool is_cube, uint32_t index) {
+    (is_cube ? cube_cores : vector_cores).insert(index);
+  }
 };
 
 // The launches of one kernel.

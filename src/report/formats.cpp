@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
 #include <nlohmann/json.hpp>
 
+#include "base/ascii.h"
 #include "report/text.h"
 
 namespace opwright::report {
@@ -52,10 +52,11 @@ Json json_of(const KernelSummary& kernel) {
 std::string uri_of(const std::string& file) {
   const std::string path = shown_path(file);
   std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const unsigned char byte : path) {
-    const bool is_plain = byte < 128 && (std::isalnum(byte) != 0 ||
-                                         std::string_view("/-._~").find(byte) != std::string::npos);
-    uri += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+  for (const char byte : path) {
+    const bool is_plain =
+        ascii::is_alphanumeric(byte) || std::string_view("/-._~").find(byte) != std::string::npos;
+    uri +=
+        is_plain ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<unsigned char>(byte));
   }
   return uri;
 }

@@ -1,6 +1,7 @@
 #include "report/journal.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -8,7 +9,6 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include <sys/stat.h>
 #include "base/settings.h"
 
 namespace opwright::report {
