@@ -31,7 +31,7 @@ typedef struct ow_soc {
 OW_API const char* ow_soc_name(void);
 OW_API ow_soc ow_soc_describe(const char* name);
 // Kernel binaries call this as they load, with a SoC or an architecture name.
-OW_API int ow_soc_built_for(const char* name);
+OW_API ow_status ow_soc_built_for(const char* name);
 
 // Device memory is zeroed host memory, aligned to a page.
 OW_API ow_status ow_malloc(void** address, size_t bytes);

@@ -14,7 +14,8 @@ typedef enum ow_status {
   OW_NOT_CAPTURABLE = 9
 } ow_status;
 
-// X(NAME, name) for each way in which a program would break on the chip.
+// X(NAME, name) for each way in which a program would break on the chip. A row's place is its
+// ow_hazard, so new ones go last.
 #define OW_HAZARDS(X)                     \
   X(OUT_OF_BOUNDS, "out-of-bounds")       \
   X(CAPACITY, "capacity")                 \

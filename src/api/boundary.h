@@ -1,5 +1,8 @@
-// How the functions of the C boundary fail.
+// How the functions of the C boundary take pointers, give text, and fail.
 #pragma once
+
+#include <span>
+#include <string>
 
 #include "base/error.h"
 #include "base/fork.h"
@@ -25,5 +28,14 @@ T& required(T* pointer) {
   if (pointer == nullptr) fail(OW_INVALID_ARGUMENT, "a required pointer is null");
   return *pointer;
 }
+
+// An empty list needs no pointer.
+template <typename T>
+std::span<T> required(T* first, size_t count) {
+  return {count > 0 ? &required(first) : first, count};
+}
+
+// Until the thread's next call of this.
+const char* keep_text(std::string text);
 
 }  // namespace opwright::api

@@ -35,7 +35,7 @@ aot::Config config_of(const ow_aot_options& options) {
   aot::Config config;
   if (options.config_path != nullptr) read_config_file(config, options.config_path);
   if (options.config_yaml != nullptr) read_config(config, options.config_yaml, {});
-  for (const ow_aot_setting& setting : std::span(options.settings, options.setting_count))
+  for (const ow_aot_setting& setting : required(options.settings, options.setting_count))
     set_config(config, &required(setting.key), &required(setting.value));
   return config;
 }
@@ -106,21 +106,23 @@ ow_status ow_aot_registry_load(ow_aot_registry* registry, const char* path) {
   });
 }
 
-void ow_aot_registry_freeze(ow_aot_registry* registry) { registry->registry.freeze(); }
+void ow_aot_registry_freeze(ow_aot_registry* registry) {
+  if (registry != nullptr) registry->registry.freeze();
+}
 
 int ow_aot_registry_is_frozen(const ow_aot_registry* registry) {
-  return registry->registry.is_frozen() ? 1 : 0;
+  return registry != nullptr && registry->registry.is_frozen() ? 1 : 0;
 }
 
 const char* ow_aot_registry_key(const ow_aot_registry* registry, ow_aot_table table, size_t index) {
-  if (table != OW_AOT_PARSERS && table != OW_AOT_OPERATORS) return nullptr;
+  if (registry == nullptr || (table != OW_AOT_PARSERS && table != OW_AOT_OPERATORS)) return nullptr;
   const aot::Registry::Table& hooks = registry->registry.table(table);
   if (index >= hooks.size()) return nullptr;
   return std::next(hooks.begin(), static_cast<ptrdiff_t>(index))->first.c_str();
 }
 
 const char* ow_aot_custom_code_to_op_key(const char* code) {
-  return keep_text(opwright::litert::custom_code_to_op_key(code));
+  return keep_text(opwright::litert::custom_code_to_op_key(code != nullptr ? code : ""));
 }
 
 ow_status ow_aot_convert(const ow_aot_options* options, const char** summary) {

@@ -20,17 +20,10 @@ int ow_has_vector_unit() {
   return execute(nullptr, [](const Core& core) { return core.has_vector_unit() ? 1 : 0; });
 }
 
-#define OW_DEFINE(unit, Shape)                                            \
-  void ow_##unit(const Shape* instruction) {                              \
-    issue(                                                                \
-        instruction->name, [&](Core& core) { unit(core, *instruction); }, \
-        [&] { return instruction; });                                     \
-  }
-OW_DEFINE(copy_to_fractals, ow_fractal_copy)
-OW_DEFINE(load_fractals, ow_fractal_load)
-OW_DEFINE(load_patches, ow_patch_load)
-OW_DEFINE(fill_fractals, ow_transfer)
-#undef OW_DEFINE
+OW_DEFINE_ENTRY(copy_to_fractals, ow_fractal_copy, instruction)
+OW_DEFINE_ENTRY(load_fractals, ow_fractal_load, instruction)
+OW_DEFINE_ENTRY(load_patches, ow_patch_load, instruction)
+OW_DEFINE_ENTRY(fill_fractals, ow_transfer, instruction)
 
 void ow_mmad(const ow_product* product, const ow_matrix* sums, int accumulates) {
   issue(

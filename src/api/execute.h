@@ -88,3 +88,11 @@ template <typename Announce>
 }
 
 }  // namespace opwright::api
+
+// Defines the entry ow_`unit`. The rest gives its `instruction` as observers hear of it.
+#define OW_DEFINE_ENTRY(unit, Shape, ...)                                                   \
+  void ow_##unit(const Shape* instruction) {                                                \
+    opwright::api::issue(                                                                   \
+        instruction->name, [&](opwright::aicore::Core& core) { unit(core, *instruction); }, \
+        [&] { return __VA_ARGS__; });                                                       \
+  }

@@ -80,7 +80,7 @@ ow_status ow_turn_announce(ow_stream* stream, const char* name, const ow_region*
     const device::QueuedScope queued;
     const device::WorkScope scope(find(stream)->announce_step());
     for (const int is_written : {0, 1}) {
-      for (const ow_region& region : std::span(regions, count)) {
+      for (const ow_region& region : required(regions, count)) {
         if ((region.is_written != 0) != (is_written != 0)) continue;
         device::current_observer->on_access(&required(name), device::runs_of(region), is_written);
       }
@@ -125,6 +125,8 @@ ow_status ow_capture_begin(ow_stream* stream, ow_capture_mode mode, uint64_t poo
                            ow_capture** capture) {
   return guarded([&] {
     ow_capture*& result = required(capture);
+    if (mode != OW_CAPTURE_GLOBAL && mode != OW_CAPTURE_THREAD_LOCAL && mode != OW_CAPTURE_RELAXED)
+      fail(OW_INVALID_ARGUMENT, "the capture's mode is not known");
     if (pool == 0) fail(OW_INVALID_ARGUMENT, "a capture's pool needs a number other than 0");
     const auto target = find(stream);
     if (target == find(nullptr))

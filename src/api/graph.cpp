@@ -1,128 +1,14 @@
 #include "api/handles.h"
 #include "api/interruptible.h"
-#include "ir/builder.h"
 #include "ir/describe.h"
 #include "ir/evaluate.h"
 #include "ir/print.h"
-#include "oplib/graph_operator.h"
-#include "ops/builtins.h"
 
-using opwright::fail;
 using opwright::api::guarded;
 using opwright::api::keep_text;
 using opwright::api::releasing;
 using opwright::api::required;
-namespace engine = opwright::engine;
 namespace ir = opwright::ir;
-
-struct ow_builder {
-  explicit ow_builder(const char* name) : builder(name, opwright::ops::builtins().at("Cast")) {}
-
-  ow_edge edge(ir::ValueId id) const { return {number, id}; }
-
-  ir::ValueId id(ow_edge given, std::string_view user) const {
-    if (given.builder == number && given.index < builder.graph().values.size()) return given.index;
-    fail(OW_INVALID_ARGUMENT, "graph {}: {} is given a tensor from another builder",
-         builder.graph().name, user);
-  }
-
-  std::vector<ir::ValueId> ids(ow_edges list, std::string_view user) const {
-    std::vector<ir::ValueId> all;
-    all.reserve(list.count);
-    for (size_t i = 0; i < list.count; ++i) all.push_back(id((&required(list.edges))[i], user));
-    return all;
-  }
-
-  std::shared_ptr<const ir::OpDef> find(std::string_view name, bool is_built_in) const {
-    if (!is_built_in && users.entries().contains(name)) return users.at(name);
-    const ir::Registry& built_in = opwright::ops::builtins();
-    if (built_in.entries().contains(name)) return built_in.at(name);
-    // The error lists them all.
-    ir::Registry all = users;
-    for (const auto& [other, op] : built_in.entries()) {
-      if (!all.entries().contains(other)) all.add(op);
-    }
-    return all.at(name);
-  }
-
-  static inline std::atomic<uint32_t> count = 0;
-  const uint32_t number = ++count;
-  ir::Builder builder;
-  ir::Registry users;
-};
-
-namespace {
-
-const ow_tensor& checked(const ow_tensor* given) {
-  const ow_tensor& tensor = required(given);
-  if (tensor.rank > OW_MAX_RANK || ow_dtype_bits(tensor.dtype) == 0)
-    fail(OW_INVALID_ARGUMENT, "a tensor has no known data type, or a rank above {}",
-         int{OW_MAX_RANK});
-  if (opwright::bytes_of(tensor) > 0) required(static_cast<const char*>(tensor.data));
-  return tensor;
-}
-
-ir::Array copy_of(const ow_tensor& tensor) {
-  ir::Array copy = engine::allocate_pooled(ir::Type::of(tensor));
-  opwright::gather(tensor, copy.data.get());
-  return copy;
-}
-
-ir::AttributeValue attribute_of(const ow_value& value) {
-  if (value.kind == OW_VALUE_GRAPH)
-    return ir::AttributeValue(required(static_cast<const ow_graph*>(value.data)).graph);
-  const bool is_single = value.kind < OW_VALUE_TEXT;
-  if (value.kind == OW_VALUE_ABSENT || value.kind > OW_VALUE_GRAPH ||
-      (is_single && value.count != 1) || (value.count > 0 && value.data == nullptr))
-    fail(OW_INVALID_ARGUMENT, "an attribute has no proper kind, count or data");
-  return ir::AttributeValue(value);
-}
-
-}  // namespace
-
-std::vector<engine::Tensor> opwright::api::tensors_of(const ow_array* const* arrays, size_t count) {
-  std::vector<engine::Tensor> tensors;
-  tensors.reserve(count);
-  for (size_t i = 0; i < count; ++i) tensors.push_back(required((&required(arrays))[i]).tensor);
-  return tensors;
-}
-
-const char* opwright::api::keep_text(std::string text) {
-  thread_local std::string kept;
-  return (kept = std::move(text)).c_str();
-}
-
-ow_status ow_array_wrap(const ow_tensor* tensor, void (*release)(void*), void* context,
-                        ow_array** array) {
-  return releasing([&] {
-    std::shared_ptr<void> lent;
-    if (release != nullptr)
-      lent = engine::borrow(tensor != nullptr ? tensor->data : nullptr, [=] { release(context); });
-    ow_array*& result = required(array);
-    const ow_tensor& given = checked(tensor);
-    const bool is_aligned = reinterpret_cast<uintptr_t>(given.data) %
-                                std::max<size_t>(opwright::width_of(given.dtype), 1) ==
-                            0;
-    result = new ow_array{{lent && is_aligned && opwright::is_dense(given)
-                               ? ir::Array{ir::Type::of(given), lent}
-                               : copy_of(given)}};
-  });
-}
-
-ow_tensor ow_array_describe(const ow_array* array) {
-  return array != nullptr ? array->tensor.view() : ow_tensor{};
-}
-
-ow_status ow_array_wait(const ow_array* array) {
-  return releasing([&] {
-    const opwright::api::Interruptible waiting;
-    required(array).tensor.wait();
-  });
-}
-
-void ow_array_release(ow_array* array) {
-  releasing([&] { delete array; });
-}
 
 size_t ow_graph_output_count(const ow_graph* graph) {
   return graph != nullptr ? graph->graph->outputs.size() : 0;
@@ -134,7 +20,9 @@ ow_status ow_graph_describe(const ow_graph* graph, const char** text) {
 
 ow_status ow_graph_dump(const ow_graph* graph, const char* folder, const char** path) {
   return guarded([&] {
-    required(path) = keep_text(dump(*required(graph).graph, &required(folder), graph->graph->name));
+    const char*& result = required(path);
+    const ir::Graph& dumped = *required(graph).graph;
+    result = keep_text(dump(dumped, &required(folder), dumped.name));
   });
 }
 
@@ -142,126 +30,13 @@ ow_status ow_graph_evaluate(const ow_graph* graph, const ow_array* const* inputs
                             ow_array** outputs) {
   return releasing([&] {
     const opwright::api::Interruptible waiting;
-    const std::vector<engine::Tensor> tensors = opwright::api::tensors_of(inputs, count);
-    for (const engine::Tensor& tensor : tensors) tensor.wait();
+    const std::vector<ir::Array> arrays = opwright::api::await_arrays(inputs, count);
     ir::Graph live = *required(graph).graph;
+    required(outputs, live.outputs.size());
     opwright::passes::remove_dead_code(live);
-    for (const ir::Array& result :
-         evaluate(live, std::vector<ir::Array>(tensors.begin(), tensors.end())))
-      required(outputs++) = new ow_array{{copy_of(result.view())}};
+    for (const ir::Array& result : evaluate(live, arrays))
+      *outputs++ = new ow_array{{opwright::api::copy_of(result.view())}};
   });
 }
 
 void ow_graph_destroy(ow_graph* graph) { delete graph; }
-
-ow_status ow_builder_create(const char* name, ow_builder** builder) {
-  return guarded([&] {
-    ow_builder*& result = required(builder);
-    result = new ow_builder(&required(name));
-  });
-}
-
-void ow_builder_destroy(ow_builder* builder) { delete builder; }
-
-ow_status ow_builder_use(ow_builder* builder, const ow_library* library) {
-  return guarded([&] {
-    ir::Registry users = required(builder).users;
-    for (const ow_operator& each : required(library).operators) users.add(for_graphs(*each.op));
-    builder->users = std::move(users);
-  });
-}
-
-ow_status ow_builder_input(ow_builder* builder, const char* name, int32_t dtype,
-                           const int64_t* dims, size_t rank, ow_edge* edge) {
-  return guarded([&] {
-    if (rank > 0) required(dims);
-    required(edge) = required(builder).edge(
-        builder->builder.input(&required(name), {dtype, {dims, dims + rank}}));
-  });
-}
-
-ow_status ow_builder_constant(ow_builder* builder, const ow_tensor* values, ow_edge* edge) {
-  return guarded([&] {
-    required(edge) = required(builder).edge(builder->builder.constant(copy_of(checked(values))));
-  });
-}
-
-ow_status ow_builder_variable(ow_builder* builder, const char* name, const ow_tensor* initial,
-                              ow_edge* edge) {
-  return guarded([&] {
-    required(edge) = required(builder).edge(
-        builder->builder.variable(&required(name), copy_of(checked(initial))));
-  });
-}
-
-ow_status ow_builder_number(ow_builder* builder, ow_value number, ow_edge* edge) {
-  return guarded([&] {
-    if (number.kind < OW_VALUE_INT || number.kind > OW_VALUE_BOOL)
-      fail(OW_INVALID_ARGUMENT, "a number is an int, a float or a bool");
-    constexpr int32_t kTypes[] = {OW_DTYPE_INT64, OW_DTYPE_FLOAT64, OW_DTYPE_BOOL};
-    const ow_tensor scalar = ir::Type{kTypes[number.kind - OW_VALUE_INT]}.view(number.data);
-    required(edge) = required(builder).edge(builder->builder.number(copy_of(checked(&scalar))));
-  });
-}
-
-ow_status ow_builder_add(ow_builder* builder, const ow_node* node, ow_edge* first_output,
-                         size_t* output_count) {
-  return guarded([&] {
-    const ow_node& given = required(node);
-    ir::NodeRequest request = {
-        .op = required(builder).find(&required(given.op), given.is_built_in != 0),
-        .name = given.name != nullptr ? given.name : "",
-        .origin = given.origin != nullptr ? given.origin : ""};
-    for (const ow_edges& port : std::span(given.inputs, given.input_count))
-      request.inputs.push_back(builder->ids(port, given.op));
-    for (const ow_named_value& each : std::span(given.attributes, given.attribute_count))
-      request.attributes.emplace_back(&required(each.name), attribute_of(each.value));
-    const std::vector<ir::ValueId> outputs = builder->builder.add(std::move(request));
-    required(first_output) = builder->edge(outputs.empty() ? 0 : outputs[0]);
-    required(output_count) = outputs.size();
-  });
-}
-
-ow_status ow_builder_assign(ow_builder* builder, ow_edge variable, ow_edge value) {
-  return guarded([&] {
-    required(builder).builder.assign(builder->id(variable, "an assignment"),
-                                     builder->id(value, "an assignment"));
-  });
-}
-
-ow_status ow_builder_order(ow_builder* builder, ow_edge earlier, ow_edge later) {
-  return guarded([&] {
-    required(builder).builder.order(builder->id(earlier, "a control edge"),
-                                    builder->id(later, "a control edge"));
-  });
-}
-
-ow_status ow_builder_describe(const ow_builder* builder, ow_edge edge, ow_tensor* tensor) {
-  return guarded([&] {
-    required(tensor) =
-        required(builder).builder.graph().values[builder->id(edge, "the builder")].view();
-  });
-}
-
-ow_status ow_builder_build(ow_builder* builder, ow_edges outputs, ow_graph** graph) {
-  return guarded([&] {
-    ow_graph*& result = required(graph);
-    result = new ow_graph{std::make_shared<ir::Graph>(
-        required(builder).builder.build(builder->ids(outputs, "the list of outputs")))};
-  });
-}
-
-const char* ow_built_in_operators() {
-  std::string text;
-  for (const auto& [name, op] : opwright::ops::builtins().entries()) {
-    const std::string schema = describe(*op);
-    text += schema.substr(0, schema.find('\n')) + '\n';
-  }
-  return keep_text(std::move(text));
-}
-
-int32_t ow_dtype_named(const char* name) {
-  int32_t dtype = OW_DTYPE_UNDEFINED;
-  guarded([&] { dtype = opwright::dtype_named(&required(name)); });
-  return dtype;
-}

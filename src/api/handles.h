@@ -26,7 +26,8 @@ struct ow_graph {
 
 namespace opwright::api {
 
-// As guarded(), and then gives back what the user has lent and nothing holds any more.
+// As guarded(), and then gives back what the user has lent and nothing holds any more. Not for a
+// function that gives text, which a release that calls in again could replace.
 template <typename Function>
 ow_status releasing(Function function) {
   std::exception_ptr failure;
@@ -41,10 +42,14 @@ ow_status releasing(Function function) {
   return failure ? guarded([&] { std::rethrow_exception(failure); }) : OW_OK;
 }
 
+// Throws unless its type, its shape and its pointers are good.
+const ow_tensor& checked(const ow_tensor* given);
+ir::Array copy_of(const ow_tensor& tensor);
 std::vector<engine::Tensor> tensors_of(const ow_array* const* arrays, size_t count);
-// Until the thread's next call of this.
-const char* keep_text(std::string text);
-// Through that.
+// The same, once the runs that give them have ended.
+std::vector<ir::Array> await_arrays(const ow_array* const* arrays, size_t count);
+
+// Through keep_text().
 void hand_over(const engine::Profile& profile, const char** table, const char** trace);
 
 }  // namespace opwright::api

@@ -26,11 +26,6 @@ using aicore::announced::Lanewise;
 using aicore::announced::Run;
 using aicore::announced::Scalar;
 
-Scalar scalar_at(ow_span span, int64_t offset, uint32_t bytes, Scalar::Use use) {
-  span.data = reinterpret_cast<unsigned char*>(reinterpret_cast<uintptr_t>(span.data) + offset);
-  return {span, bytes, use};
-}
-
 template <typename Describe>
 [[noreturn]] void fail_because(ow_status status, ow_hazard hazard, Describe describe) {
   if (Core::current() == nullptr) abort_on_host(describe());
@@ -55,25 +50,18 @@ template <typename Describe>
 OW_ELEMENTWISE_INSTRUCTIONS(OW_DEFINE)
 #undef OW_DEFINE
 
-#define OW_DEFINE(unit, Shape, ...)                                       \
-  void ow_##unit(const Shape* instruction) {                              \
-    issue(                                                                \
-        instruction->name, [&](Core& core) { unit(core, *instruction); }, \
-        [&] { return __VA_ARGS__; });                                     \
-  }
-OW_DEFINE(cast, ow_vector, Lanewise{instruction})
-OW_DEFINE(compare, ow_vector, Lanewise{instruction, Lanewise::kCompare})
-OW_DEFINE(gather, ow_vector, Lanewise{instruction, Lanewise::kGather})
-OW_DEFINE(scatter, ow_vector, Lanewise{instruction, Lanewise::kScatter})
-OW_DEFINE(gather_blocks, ow_vector, Lanewise{instruction, Lanewise::kGatherBlocks})
-OW_DEFINE(copy_lanes, ow_vector, Lanewise{instruction, Lanewise::kCopyLanes})
-OW_DEFINE(transpose_blocks, ow_block_transpose, instruction)
-OW_DEFINE(reduce, ow_reduction, instruction)
-OW_DEFINE(rearrange, ow_rearrangement, instruction)
-OW_DEFINE(sort, ow_sorting, instruction)
-OW_DEFINE(merge, ow_merging, instruction)
-OW_DEFINE(copy, ow_transfer, instruction)
-#undef OW_DEFINE
+OW_DEFINE_ENTRY(cast, ow_vector, Lanewise{instruction})
+OW_DEFINE_ENTRY(compare, ow_vector, Lanewise{instruction, Lanewise::kCompare})
+OW_DEFINE_ENTRY(gather, ow_vector, Lanewise{instruction, Lanewise::kGather})
+OW_DEFINE_ENTRY(scatter, ow_vector, Lanewise{instruction, Lanewise::kScatter})
+OW_DEFINE_ENTRY(gather_blocks, ow_vector, Lanewise{instruction, Lanewise::kGatherBlocks})
+OW_DEFINE_ENTRY(copy_lanes, ow_vector, Lanewise{instruction, Lanewise::kCopyLanes})
+OW_DEFINE_ENTRY(transpose_blocks, ow_block_transpose, instruction)
+OW_DEFINE_ENTRY(reduce, ow_reduction, instruction)
+OW_DEFINE_ENTRY(rearrange, ow_rearrangement, instruction)
+OW_DEFINE_ENTRY(sort, ow_sorting, instruction)
+OW_DEFINE_ENTRY(merge, ow_merging, instruction)
+OW_DEFINE_ENTRY(copy, ow_transfer, instruction)
 
 uint64_t ow_compress(const ow_compression* instruction) {
   return execute(
@@ -186,19 +174,25 @@ void ow_clear_atomic() {
 const void* ow_scalar_read(const ow_span* span, int64_t offset, uint32_t bytes) {
   return issue(
       "GetValue", [&](Core& core) { return scalar_read(core, *span, offset, bytes); },
-      [&] { return scalar_at(*span, offset, bytes, Scalar::kRead); });
+      [&] {
+        return Scalar{aicore::moved(*span, offset), bytes, Scalar::kRead};
+      });
 }
 
 void* ow_scalar_write(const ow_span* span, int64_t offset, uint32_t bytes) {
   return issue(
       "SetValue", [&](Core& core) { return scalar_write(core, *span, offset, bytes); },
-      [&] { return scalar_at(*span, offset, bytes, Scalar::kWrite); });
+      [&] {
+        return Scalar{aicore::moved(*span, offset), bytes, Scalar::kWrite};
+      });
 }
 
 void* ow_scalar_reference(const ow_span* span, int64_t offset, uint32_t bytes) {
   return issue(
       "operator()", [&](Core& core) { return scalar_reference(core, *span, offset, bytes); },
-      [&] { return scalar_at(*span, offset, bytes, Scalar::kEither); });
+      [&] {
+        return Scalar{aicore::moved(*span, offset), bytes, Scalar::kEither};
+      });
 }
 
 void ow_expose(const ow_span* span) {

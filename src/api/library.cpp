@@ -4,20 +4,13 @@
 #include "aicore/library_unit.h"
 #include "api/execute.h"
 
-#define OW_DEFINE(unit, Shape)                                                              \
-  void ow_##unit(const Shape* instruction) {                                                \
-    opwright::api::issue(                                                                   \
-        instruction->name, [&](opwright::aicore::Core& core) { unit(core, *instruction); }, \
-        [&] { return instruction; });                                                       \
-  }
-OW_DEFINE(softmax, ow_softmax_rows)
-OW_DEFINE(softmax_gradient, ow_softmax_gradient_rows)
-OW_DEFINE(normalize, ow_normalization)
-OW_DEFINE(reduce_axis, ow_axis_reduction)
-OW_DEFINE(accumulate, ow_running_sum)
-OW_DEFINE(rank, ow_ranking)
-OW_DEFINE(rescale, ow_rescaling)
-OW_DEFINE(mask_out, ow_masking)
-OW_DEFINE(gate, ow_gating)
-OW_DEFINE(pad, ow_padding)
-#undef OW_DEFINE
+OW_DEFINE_ENTRY(softmax, ow_softmax_rows, instruction)
+OW_DEFINE_ENTRY(softmax_gradient, ow_softmax_gradient_rows, instruction)
+OW_DEFINE_ENTRY(normalize, ow_normalization, instruction)
+OW_DEFINE_ENTRY(reduce_axis, ow_axis_reduction, instruction)
+OW_DEFINE_ENTRY(accumulate, ow_running_sum, instruction)
+OW_DEFINE_ENTRY(rank, ow_ranking, instruction)
+OW_DEFINE_ENTRY(rescale, ow_rescaling, instruction)
+OW_DEFINE_ENTRY(mask_out, ow_masking, instruction)
+OW_DEFINE_ENTRY(gate, ow_gating, instruction)
+OW_DEFINE_ENTRY(pad, ow_padding, instruction)

@@ -6,6 +6,8 @@
 #include "oplib/graph_operator.h"
 
 using opwright::fail;
+using opwright::api::await_arrays;
+using opwright::api::guarded;
 using opwright::api::releasing;
 using opwright::api::required;
 using opwright::formats::Bytes;
@@ -47,19 +49,16 @@ engine::ModelOptions options_of(const ow_model_options* given) {
                                   static_cast<opwright::passes::Precision>(given->precision)};
   for (size_t i = 0; given->library != nullptr && i < given->library->operators.size(); ++i)
     options.users.add(for_graphs(*given->library->operators[i].op));
-  for (const ow_named_shape& shape : std::span(given->shapes, given->shape_count))
-    options.shapes[&required(shape.name)] = {shape.dims, shape.dims + shape.rank};
+  for (const ow_named_shape& shape : required(given->shapes, given->shape_count)) {
+    const std::span<const int64_t> dims = required(shape.dims, shape.rank);
+    options.shapes[&required(shape.name)] = {dims.begin(), dims.end()};
+  }
   return options;
-}
-
-std::vector<ir::Array> arrays_of(const ow_array* const* inputs, size_t count) {
-  const std::vector<engine::Tensor> tensors = opwright::api::tensors_of(inputs, count);
-  for (const engine::Tensor& tensor : tensors) tensor.wait();
-  return {tensors.begin(), tensors.end()};
 }
 
 ir::Array callers_array(const ow_tensor& tensor, const ModelPort& output) {
   if (tensor.data == nullptr) return {};
+  required(tensor.dims, tensor.rank);
   ir::Array array = {ir::Type::of(tensor), {std::shared_ptr<void>(), tensor.data}};
   if (!opwright::is_dense(tensor) || !array.is_aligned() ||
       (tensor.flags & OW_TENSOR_READ_ONLY) != 0)
@@ -83,7 +82,8 @@ ow_status ow_model_load(const char* path, const ow_model_options* options, ow_mo
   return releasing([&] {
     const opwright::api::Interruptible waiting;
     ow_model*& result = required(model);
-    result = new ow_model(Bytes::of_file(&required(path)), path, options);
+    required(path);
+    result = new ow_model(Bytes::of_file(path), path, options);
   });
 }
 
@@ -101,13 +101,17 @@ void ow_model_destroy(ow_model* model) {
   releasing([&] { delete model; });
 }
 
-size_t ow_model_input_count(const ow_model* model) { return model->model.inputs().size(); }
-size_t ow_model_output_count(const ow_model* model) { return model->model.outputs().size(); }
+size_t ow_model_input_count(const ow_model* model) {
+  return model != nullptr ? model->model.inputs().size() : 0;
+}
+size_t ow_model_output_count(const ow_model* model) {
+  return model != nullptr ? model->model.outputs().size() : 0;
+}
 const ow_model_port* ow_model_input(const ow_model* model, size_t index) {
-  return model->inputs.at(index);
+  return model != nullptr ? model->inputs.at(index) : nullptr;
 }
 const ow_model_port* ow_model_output(const ow_model* model, size_t index) {
-  return model->outputs.at(index);
+  return model != nullptr ? model->outputs.at(index) : nullptr;
 }
 
 ow_status ow_model_run(const ow_model* model, const ow_array* const* inputs, size_t count,
@@ -119,7 +123,7 @@ ow_status ow_model_run(const ow_model* model, const ow_array* const* inputs, siz
     std::vector<ir::Array> owned;
     for (size_t i = 0; into != nullptr && i < loaded.outputs().size(); ++i)
       owned.push_back(callers_array(into[i], loaded.outputs()[i]));
-    for (ir::Array& output : loaded.run(arrays_of(inputs, count), owned))
+    for (ir::Array& output : loaded.run(await_arrays(inputs, count), owned))
       *outputs++ = new ow_array{{std::move(output)}};
   });
 }
@@ -130,10 +134,10 @@ ow_status ow_model_reset(const ow_model* model) {
 
 ow_status ow_model_profile(const ow_model* model, const ow_array* const* inputs, size_t count,
                            const char** table, const char** trace) {
-  return opwright::api::guarded([&] {
+  return guarded([&] {
     const opwright::api::Interruptible waiting;
     engine::Profile profile;
-    required(model).model.run(arrays_of(inputs, count), {}, &profile);
+    required(model).model.run(await_arrays(inputs, count), {}, &profile);
     opwright::api::hand_over(profile, table, trace);
   });
 }
@@ -152,10 +156,11 @@ ow_status ow_model_save(const ow_model* model, const char* path) {
 
 ow_status ow_model_inspect(const char* path, const ow_model_options* options, const char** text,
                            int* is_supported) {
-  return releasing([&] {
+  return guarded([&] {
+    required(path);
     bool loads = false;
-    required(text) = opwright::api::keep_text(
-        inspect(Bytes::of_file(&required(path)), path, options_of(options), loads));
+    required(text) =
+        opwright::api::keep_text(inspect(Bytes::of_file(path), path, options_of(options), loads));
     required(is_supported) = loads ? 1 : 0;
   });
 }

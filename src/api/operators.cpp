@@ -38,9 +38,8 @@ ow_status ow_library_open(const char* const* paths, size_t path_count, ow_librar
   return guarded([&] {
     ow_library*& result = required(library);
     std::vector<std::string> files;
-    for (size_t i = 0; i < path_count; ++i) {
-      const char* path = &required((&required(paths))[i]);
-      const std::vector<std::string> packaged = oplib::files_in_package(path, "");
+    for (const char* path : required(paths, path_count)) {
+      const std::vector<std::string> packaged = oplib::files_in_package(&required(path), "");
       files.insert(files.end(), packaged.begin(), packaged.end());
       if (packaged.empty()) files.emplace_back(path);
     }
@@ -81,12 +80,13 @@ const ow_operator_def* ow_operator_definition(const ow_operator* op) {
 }
 
 size_t ow_operator_row_count(const ow_operator* op) {
-  return op->op->definition->signatures.size();
+  return op != nullptr ? op->op->definition->signatures.size() : 0;
 }
 
 int32_t ow_operator_dtype(const ow_operator* op, size_t row, size_t port) {
-  const auto& rows = op->op->definition->signatures;
-  return row < rows.size() && port < rows[row].size() ? rows[row][port].dtype : OW_DTYPE_UNDEFINED;
+  if (row >= ow_operator_row_count(op)) return OW_DTYPE_UNDEFINED;
+  const auto& ports = op->op->definition->signatures[row];
+  return port < ports.size() ? ports[port].dtype : OW_DTYPE_UNDEFINED;
 }
 
 const char* ow_operator_description(const ow_operator* op) {
@@ -96,8 +96,7 @@ const char* ow_operator_description(const ow_operator* op) {
 ow_status ow_operator_infer(const ow_operator* op, const ow_call* call, ow_tensor_type* types) {
   return guarded([&] {
     const opwright::ir::OpDef& definition = *required(op).op->definition;
-    if (!definition.outputs.empty()) required(types);
-    definition.infer(required(call), {types, definition.outputs.size()});
+    definition.infer(required(call), required(types, definition.outputs.size()));
   });
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <string>
 
 #include "aicore/launch.h"
 #include "api/handles.h"
@@ -24,7 +23,6 @@ namespace device = opwright::device;
 
 [[maybe_unused]] const bool is_checked = opwright::check::start_if_asked();
 
-thread_local std::string last_error;
 thread_local ow_status last_launch_status = OW_OK;
 
 opwright::Deadline deadline_after(int64_t timeout_ms) {
@@ -65,18 +63,11 @@ std::shared_ptr<device::Event> find(const ow_event* event) {
 
 }  // namespace
 
-ow_status opwright::api::note_failure() {
-  const Error error = current_error();
-  last_error = error.what();
-  if (!was_forked_at_work()) check::note_refusal(error);
-  return error.status();
-}
-
 const char* ow_version() { return OPWRIGHT_VERSION; }
 
-const char* ow_last_error() { return last_error.c_str(); }
-
-void ow_log(ow_log_level level, const char* message) { opwright::write_log(level, message); }
+void ow_log(ow_log_level level, const char* message) {
+  if (message != nullptr) opwright::write_log(level, message);
+}
 
 const char* ow_soc_name() { return device::soc_name(); }
 
@@ -86,7 +77,7 @@ ow_soc ow_soc_describe(const char* name) {
   return device::describe_soc(name != nullptr ? name : ow_soc_name());
 }
 
-int ow_soc_built_for(const char* name) {
+ow_status ow_soc_built_for(const char* name) {
   return guarded([&] { device::note_built_for(&required(name)); });
 }
 

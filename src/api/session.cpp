@@ -87,6 +87,8 @@ void opwright::api::hand_over(const engine::Profile& profile, const char** table
 ow_status ow_session_create(int threads, uint32_t flags, ow_session** session) {
   return releasing([&] {
     ow_session*& result = required(session);
+    if ((flags & ~uint32_t{OW_SESSION_TILING_OFFLOAD}) != 0)
+      fail(OW_INVALID_ARGUMENT, "the session's flags {:#x} hold one that is not known", flags);
     result = new ow_session{engine::Session({threads, (flags & OW_SESSION_TILING_OFFLOAD) != 0})};
   });
 }

@@ -70,6 +70,8 @@ class RegistryContext {
     } catch (const std::exception& error) {
       failure = error.what();
       return failure.c_str();
+    } catch (...) {
+      return "the plug-in threw what is no std::exception";
     }
   }
 

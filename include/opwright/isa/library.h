@@ -73,8 +73,8 @@ typedef struct ow_normalization {
   uint32_t groups;
   uint32_t rows_in_group;
   uint32_t columns;
-  uint32_t
-      channels;      // gain and bias go by the row's number modulo this; by column where it is zero
+  // gain and bias go by the row's number modulo this, or by column where it is zero.
+  uint32_t channels;
   uint32_t moments;  // ow_moments
   float epsilon;
 } ow_normalization;

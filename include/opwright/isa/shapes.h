@@ -90,7 +90,7 @@ typedef struct ow_vector {
   uint8_t mode;  // an ow_rounding, ow_predicate or ow_selection
 } ow_vector;
 
-// X(name, NAME) for each elementwise instruction.
+// X(name, NAME) for each elementwise instruction. A row's place is its ow_op, so new ones go last.
 #define OW_ELEMENTWISE_INSTRUCTIONS(X)      \
   X(add, ADD)                               \
   X(sub, SUB)                               \
