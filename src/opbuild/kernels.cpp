@@ -7,14 +7,12 @@
 #include "opbuild/kernel_entry.h"
 #include "toolchain/cache.h"
 #include "toolchain/progress.h"
-#include "toolchain/project.h"
 
 namespace opwright::opbuild {
 namespace {
 
 using toolchain::CompileFlags;
 using toolchain::Compiler;
-using toolchain::operator+;  // NOLINT(misc-unused-using-decls)
 
 // An operator's source under one signature, and the others for which it reads the same.
 struct Variant {
@@ -122,8 +120,7 @@ std::vector<BuiltKernel> build_kernels(const Compiler& compiler,
     const Variant& variant = *jobs[i].first;
     const Unit unit = unit_of(variant, jobs[i].second);
     built[i] = {variant.order->op.name, variant.signatures, compile_step(variant, [&] {
-                  return toolchain::cached_object(compiler,
-                                                  compiler.translate(unit.source, unit.flags));
+                  return compiler.cached_object(unit.source, unit.flags);
                 })};
   });
   return built;

@@ -7,12 +7,9 @@
 #include "ir/library_table.h"
 #include "opbuild/aclnn_source.h"
 #include "toolchain/progress.h"
-#include "toolchain/project.h"
 #include "toolchain/sources.h"
 
 namespace opwright::opbuild {
-
-using toolchain::operator+;  // NOLINT(misc-unused-using-decls)
 
 LibraryBuild::LibraryBuild(const toolchain::Compiler& compiler, std::vector<Project> projects,
                            Command flags)
@@ -42,8 +39,7 @@ std::vector<std::vector<fs::path>> LibraryBuild::compile_hosts() const {
                                             flags_ + projects_[project].include_flags)
             .flags;
     const auto language = is_c ? toolchain::Language::kC : toolchain::Language::kCxx;
-    objects[project][index] = toolchain::cached_object(
-        compiler_, compiler_.translate({source.string(), language}, flags));
+    objects[project][index] = compiler_.cached_object({source.string(), language}, flags);
   });
   return objects;
 }

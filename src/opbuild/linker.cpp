@@ -6,14 +6,13 @@
 #include "opbuild/kernel_entry.h"
 #include "toolchain/cache.h"
 #include "toolchain/progress.h"
-#include "toolchain/project.h"
 #include "toolchain/symbols.h"
 
 namespace opwright::opbuild {
 namespace {
 
 using toolchain::Renames;
-using toolchain::operator+;  // NOLINT(misc-unused-using-decls)
+using toolchain::with_suffix;
 
 constexpr const char* kEntry = "opwright_library";
 
@@ -23,11 +22,6 @@ std::set<std::string> symbols_of(const std::vector<fs::path>& objects) {
     for (auto& symbol : toolchain::defined_symbols(object)) names.insert(std::move(symbol.name));
   }
   return names;
-}
-
-// Debuggers take a number after a dot for the suffix of a clone.
-std::string with_suffix(const std::string& symbol, uint64_t number) {
-  return fmt::format("{}.{}", symbol, number);
 }
 
 template <typename Write>
@@ -88,9 +82,8 @@ fs::path LibraryLinker::compile(const std::string& text) const {
   const fs::path folder = toolchain::cached_directory("builds", text, [&](const fs::path& empty) {
     toolchain::write_file(empty / "glue.cpp", text);
   });
-  return toolchain::cached_object(
-      compiler_, compiler_.translate({(folder / "glue.cpp").string(), toolchain::Language::kCxx},
-                                     {.common = {"-fPIC", "-O1"}}));
+  return compiler_.cached_object({(folder / "glue.cpp").string(), toolchain::Language::kCxx},
+                                 {.common = {"-fPIC", "-O1"}});
 }
 
 std::string LibraryLinker::table_source() const {
@@ -141,7 +134,7 @@ void LibraryLinker::archive(const fs::path& output) const {
   const std::string table = table_source();
   toolchain::output_of(compiler_.program() + objects_ +
                        Command{compile(table).string(), "-r", "-nostdlib", "-o", whole.string()});
-  const uint64_t suffix = std::stoull(toolchain::digest(table).substr(16), nullptr, 16);
+  const uint64_t suffix = toolchain::suffix_for(table);
   Renames renames;
   for (const std::string& name : symbols_of({whole})) {
     if (!name.starts_with("aclnn")) renames[name] = with_suffix(name, suffix);

@@ -83,11 +83,14 @@ std::string chip_family_of(const std::string& soc) {
   return name;
 }
 
+bool is_modelled_chip(const std::string& soc) {
+  const std::string family = chip_family_of(soc);
+  return family == "ascend910b" || family == "ascend910_93";
+}
+
 bool is_for_modelled_chip(const ow_operator_def& op) {
   const std::span chips(op.chips, op.chip_count);
-  return chips.empty() || std::any_of(chips.begin(), chips.end(), [](const char* chip) {
-           return chip_family_of(chip) == "ascend910b" || chip_family_of(chip) == "ascend910_93";
-         });
+  return chips.empty() || std::any_of(chips.begin(), chips.end(), is_modelled_chip);
 }
 
 std::string vendor_dtype_name(int32_t dtype) {

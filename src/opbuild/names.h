@@ -1,4 +1,4 @@
-// How an operator's name becomes the names of its files, its kernel and its chips.
+// How projects spell the names of operators, files, kernels, chips, data types and formats.
 #pragma once
 
 #include <string>
@@ -11,6 +11,7 @@ namespace opwright::opbuild {
 
 namespace fs = std::filesystem;
 using toolchain::Command;
+using toolchain::operator+;
 
 // BEVPoolV3 gives bev_pool_v3.
 std::string snake_case(std::string_view name);
@@ -27,6 +28,7 @@ std::string kernel_name_of(const ow_operator_def& op);
 
 // Ascend910B3 gives ascend910b.
 std::string chip_family_of(const std::string& soc);
+bool is_modelled_chip(const std::string& soc);
 // Whether it is for the modelled chips, or names none.
 bool is_for_modelled_chip(const ow_operator_def& op);
 

@@ -1,7 +1,6 @@
 #include "opbuild/project_folders.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "base/error.h"
@@ -11,8 +10,6 @@
 
 namespace opwright::opbuild {
 namespace {
-
-using toolchain::operator+;  // NOLINT(misc-unused-using-decls)
 
 constexpr const char* kHost = "op_host";
 constexpr const char* kKernel = "op_kernel";
@@ -24,8 +21,7 @@ bool names_other_chip(const std::string& word) {
            std::isdigit(static_cast<unsigned char>(word[prefix.size()])) != 0;
   };
   if (is_numbered("arch")) return word != "arch22" && word != "arch32";
-  return is_numbered("ascend") &&
-         !toolchain::is_one_of(chip_family_of(word), {"ascend910b", "ascend910_93"});
+  return is_numbered("ascend") && !is_modelled_chip(word);
 }
 
 bool is_wanted(const fs::path& relative) {

@@ -17,6 +17,7 @@
 #include "toolchain/preprocess.h"
 #include "toolchain/private_symbols.h"
 #include "toolchain/progress.h"
+#include "toolchain/symbols.h"
 #include "toolchain/text.h"
 #include "toolchain/toolkit.h"
 #include "toolchain/torch_bridge.h"
@@ -260,10 +261,14 @@ void Compiler::compile(const Translation& translation, const fs::path& object) c
     compile_text(translation, variants.vector, object);
   }
   if (!makes_object) return;
-  // Digits, which debuggers take for the suffix of a clone.
-  const std::string suffix =
-      std::to_string(std::stoull(digest(translation.code.text).substr(16), nullptr, 16));
-  make_device_symbols_private(object, translation.code.device_names, suffix);
+  make_device_symbols_private(object, translation.code.device_names,
+                              suffix_for(translation.code.text));
+}
+
+fs::path Compiler::cached_object(const Source& source, const CompileFlags& flags) const {
+  const Translation translation = translate(source, flags);
+  const auto fill = [&](const fs::path& entry) { compile(translation, entry / "code.o"); };
+  return cached_directory("builds", key_of(translation), fill) / "code.o";
 }
 
 void Compiler::compile_text(const Translation& translation, std::string_view text,

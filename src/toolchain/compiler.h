@@ -28,17 +28,19 @@ class Compiler {
   const Command& program() const { return program_; }
   // Changes when the compiler does.
   std::string identity() const;
-  // All that an object depends on.
-  std::string key_of(const Translation& translation) const;
 
   // Gives both variants of a source that tells the kinds of core apart: see core_variants.h.
   std::string preprocess(const Source& source, const CompileFlags& flags) const;
   Translation translate(const Source& source, const CompileFlags& flags) const;
   void compile(const Translation& translation, const fs::path& object) const;
+  // Translates, and compiles unless the cache has the object. Thread-safe.
+  fs::path cached_object(const Source& source, const CompileFlags& flags) const;
   // Adds opwright's libraries, and the way to find them at run time.
   void link(const Command& arguments, const fs::path& output) const;
 
  private:
+  // All that an object depends on.
+  std::string key_of(const Translation& translation) const;
   Translation translate_checked(const Source& source, CompileFlags flags) const;
   // Returns false if the checking compiler refuses the source.
   bool compile_checked(const Translation& translation, const fs::path& object) const;

@@ -46,8 +46,7 @@ class Parser {
     while (!rest_.empty()) {
       current_ = take();
       if (current_.starts_with('@')) {
-        const Command more = split_response_file(read_file(current_.substr(1)));
-        rest_.insert(rest_.begin(), more.begin(), more.end());
+        expand_response_file();
       } else if (!current_.starts_with('-')) {
         add_input();
       } else if (!parse_own_flag() && !parse_vendor_flag() && !parse_preprocessor_flag() &&
@@ -68,6 +67,14 @@ class Parser {
     std::string argument = std::move(rest_.front());
     rest_.pop_front();
     return argument;
+  }
+
+  void expand_response_file() {
+    constexpr int kMostFiles = 2000;
+    if (++response_files_ > kMostFiles)
+      fail(OW_INVALID_ARGUMENT, "{}: the response files name each other without end", current_);
+    const Command more = split_response_file(read_file(current_.substr(1)));
+    rest_.insert(rest_.begin(), more.begin(), more.end());
   }
 
   // The value is joined to the flag, or else the next argument.
@@ -169,6 +176,7 @@ class Parser {
   std::deque<std::string> rest_;
   std::string current_;
   std::optional<Language> language_;
+  int response_files_ = 0;
   CompilerArguments result_;
 };
 

@@ -20,8 +20,6 @@ bool names_vector_work(std::string_view word) {
          word.starts_with("copy_gm_to_ubuf") || word.starts_with("copy_ubuf_to_");
 }
 
-bool is_bracket(const Token& token) { return token == "(" || token == "[" || token == "{"; }
-
 bool is_attribute(const Token& token) {
   return is_one_of(token.text, {"__attribute__", "alignas", "decltype", kShapeMark});
 }
@@ -53,7 +51,7 @@ CoreUsageFinder::CoreUsageFinder(const Tokens& tokens) : tokens_(tokens) {
 size_t CoreUsageFinder::end_of_declaration(size_t first) const {
   for (size_t i = first; i < tokens_.size(); ++i) {
     if (tokens_[i] == ";") return i + 1;
-    if (!is_bracket(tokens_[i])) continue;
+    if (!tokens_[i].opens()) continue;
     const bool is_brace = tokens_[i] == "{";
     i = tokens_.closing(i);
     // What goes on is a list of initialisers, or the name of a type.
@@ -76,7 +74,7 @@ void CoreUsageFinder::add_declaration(const Range& range) {
   const bool is_library = file.is_system || file.path.find("opwright_ascendc") != std::string::npos;
   if (is_library && !is_device_code) return;
   for (const std::string_view name : declared_names(range)) declarations_[name].push_back(range);
-  for (size_t i = range.first; i < range.end && !is_bracket(tokens_[i]); ++i) {
+  for (size_t i = range.first; i < range.end && !tokens_[i].opens(); ++i) {
     if (tokens_[i] == "<") i = tokens_.closing_angle(i);
     if (tokens_[i] == "class" || tokens_[i] == "struct") classes_.insert(tokens_[i + 1].text);
   }
@@ -92,7 +90,7 @@ std::vector<std::string_view> CoreUsageFinder::declared_names(const Range& range
       i = tokens_.closing_angle(i);
     } else if (token == "[" || (token == "(" && is_attribute(tokens_[i - 1]))) {
       i = tokens_.closing(i);
-    } else if (is_bracket(token) || token == "=" || starts_bases) {
+    } else if (token.opens() || token == "=" || starts_bases) {
       break;
     } else if (token.is_word() && !is_attribute(token) && token != "final") {
       if (tokens_[i - 1] != ":" && tokens_[i - 1] != "~") path.clear();

@@ -23,12 +23,11 @@ std::string CoreVariants::joined() const {
 }
 
 void join_variant_objects(const fs::path& cube, const fs::path& vector, const fs::path& output) {
-  const std::string suffix =
-      std::to_string(std::stoull(digest(read_file(cube)).substr(16), nullptr, 16));
+  const uint64_t suffix = suffix_for(read_file(cube));
   Renames renames;
   for (const Symbol& symbol : defined_symbols(cube)) {
     if (!symbol.name.starts_with('.') && symbol.name.find(kCubeBodyMark) == std::string::npos)
-      renames[symbol.name] = fmt::format("{}.{}", symbol.name, suffix);
+      renames[symbol.name] = with_suffix(symbol.name, suffix);
   }
   rename_symbols(cube, renames, cube);
   // The host's globals are constructed once, by the other object.

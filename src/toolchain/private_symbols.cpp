@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "base/error.h"
 #include "toolchain/symbols.h"
 
 namespace opwright::toolchain {
@@ -33,12 +32,12 @@ bool belongs_to(std::string_view symbol,
 
 void make_device_symbols_private(const fs::path& object,
                                  const std::set<std::string, std::less<>>& device_names,
-                                 const std::string& suffix) {
+                                 uint64_t suffix) {
   if (device_names.empty()) return;
   Renames renames;
   for (const auto& [symbol, is_shared] : defined_symbols(object)) {
     if (is_shared && belongs_to(symbol, device_names))
-      renames[symbol] = fmt::format("{}.{}", symbol, suffix);
+      renames[symbol] = with_suffix(symbol, suffix);
   }
   if (!renames.empty()) rename_symbols(object, renames, object);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 
@@ -12,6 +13,6 @@ namespace opwright::toolchain {
 // data that belong to `device_names` a suffix of their own.
 void make_device_symbols_private(const fs::path& object,
                                  const std::set<std::string, std::less<>>& device_names,
-                                 const std::string& suffix);
+                                 uint64_t suffix);
 
 }  // namespace opwright::toolchain

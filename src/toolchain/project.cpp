@@ -35,7 +35,7 @@ fs::path build_sources(const Compiler& compiler, const Toolkit& toolkit,
     const Source source{path.string(), language_of(path)};
     CompileFlags own = flags;
     if (source.language == Language::kCxx) own.common.emplace_back("-std=gnu++17");
-    objects.push_back(cached_object(compiler, compiler.translate(source, own)).string());
+    objects.push_back(compiler.cached_object(source, own).string());
     key += objects.back();
     progress.advance();
   }
@@ -45,11 +45,6 @@ fs::path build_sources(const Compiler& compiler, const Toolkit& toolkit,
 }
 
 }  // namespace
-
-fs::path cached_object(const Compiler& compiler, const Translation& translation) {
-  const auto fill = [&](const fs::path& entry) { compiler.compile(translation, entry / "code.o"); };
-  return cached_directory("builds", compiler.key_of(translation), fill) / "code.o";
-}
 
 Command BuildRequest::preprocessor_flags() const {
   Command flags;

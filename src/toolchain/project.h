@@ -20,9 +20,6 @@ struct BuildRequest {
   Command preprocessor_flags() const;
 };
 
-// Compiles it, unless the cache has its object. Thread-safe.
-fs::path cached_object(const Compiler& compiler, const Translation& translation);
-
 // Returns the executable.
 fs::path build_program(const Compiler& compiler, const Toolkit& toolkit,
                        const BuildRequest& request);

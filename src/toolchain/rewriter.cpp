@@ -1,6 +1,6 @@
 #include "toolchain/rewriter.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "toolchain/core_usage.h"
 #include "toolchain/core_variants.h"
+#include "toolchain/cube_body.h"
 #include "toolchain/declarator.h"
 #include "toolchain/files.h"
 #include "toolchain/scopes.h"
@@ -17,8 +18,6 @@
 
 namespace opwright::toolchain {
 namespace {
-
-constexpr std::string_view kSystemWorkspaceMark = "__kfc_workspace__";
 
 // What the two variants of a source agree on.
 struct Twins {
@@ -86,9 +85,7 @@ class Rewriter {
              "{}: a launch must have the form kernel<<<blockDim, nullptr, stream>>>(arguments)",
              tokens_.location(open));
       }
-      const bool is_bracket =
-          tokens_[close] == "(" || tokens_[close] == "[" || tokens_[close] == "{";
-      close = (is_bracket ? tokens_.closing(close) : close) + 1;
+      close = (tokens_[close].opens() ? tokens_.closing(close) : close) + 1;
     }
     if (options_.is_operator) {
       size_t start = open;
@@ -187,13 +184,14 @@ class Rewriter {
     CoreUsage usage = usages_->of(kernel->start, close);
     if (is_for_cube_) {
       twins_->cube_kernels[name].has_cube_work |= usage.has_cube_work;
-      return make_cube_body(*kernel, close);
+      return make_cube_body(*kernel, *kernel->body, close);
     }
     std::string setup = build_announcement() + workspace_setup(*kernel);
     if (twins_ != nullptr && twins_->cube_kernels.contains(name)) {
       usage.has_cube_work |= twins_->cube_kernels[name].has_cube_work;
-      prefixes_[kernel->start] = cube_body_head(*kernel) + "; ";
-      setup += fmt::format("if (ow_core()->is_cube != 0) return {}; ", cube_body_call(*kernel));
+      const CubeBody body(tokens_, *kernel, twins_->suffix);
+      prefixes_[kernel->start] = body.declaration() + "; ";
+      setup += fmt::format("if (ow_core()->is_cube != 0) return {}; ", body.call());
     }
     kernel_names_.insert(name);
     edits_[*kernel->body] = fmt::format(
@@ -218,72 +216,13 @@ class Rewriter {
     return fmt::format("::opwright::inferred_shape({})", usage.block_shape());
   }
 
-  // The place of the > that ends a template's parameters.
-  std::optional<size_t> template_close(const Declarator& kernel) const {
-    if (tokens_[kernel.start] != "template") return std::nullopt;
-    return tokens_.closing_angle(kernel.start + 1);
-  }
-
-  // Without marks and default values.
-  std::string parameter_list(const Declarator& kernel) const {
-    std::vector<std::string> parameters;
-    for (const Declarator::Parameter& parameter : kernel.parameters) {
-      parameters.push_back(
-          replace_all(tokens_.spelling(parameter.first, parameter.end), kSystemWorkspaceMark, ""));
-    }
-    return fmt::format("{}", fmt::join(parameters, ", "));
-  }
-
-  std::string cube_body_head(const Declarator& kernel) const {
-    const auto close = template_close(kernel);
-    return fmt::format("extern \"C++\" {} void {}{}({})",
-                       close ? tokens_.spelling(kernel.start, *close + 1) : "",
-                       tokens_[kernel.name].text, twins_->suffix, parameter_list(kernel));
-  }
-
-  std::string cube_body_call(const Declarator& kernel) const {
-    const auto argument = [&](size_t name) {
-      return fmt::format("{}{}", tokens_[name].text, tokens_[name - 1] == "." ? "..." : "");
-    };
-    std::string call = fmt::format("{}{}", tokens_[kernel.name].text, twins_->suffix);
-    if (const auto close = template_close(kernel)) {
-      std::vector<size_t> ends = tokens_.commas_between(kernel.start + 1, *close, true);
-      ends.push_back(*close);
-      std::vector<std::string> names;
-      for (size_t i = kernel.start + 2; const size_t end : ends) {
-        while (i < end && tokens_[i] != "=") ++i;
-        names.push_back(argument(i - 1));
-        i = end + 1;
-      }
-      call += fmt::format("<{}>", fmt::join(names, ", "));
-    }
-    std::vector<std::string> values;
-    for (const Declarator::Parameter& parameter : kernel.parameters)
-      values.push_back(parameter.name ? argument(*parameter.name) : "{}");
-    return fmt::format("{}({})", call, fmt::join(values, ", "));
-  }
-
   // The kernel keeps its host function, so that launches instantiate the same templates here.
-  void make_cube_body(const Declarator& kernel, size_t close) {
-    const std::string head = cube_body_head(kernel);
-    prefixes_[kernel.start] = head + " __attribute__((used)); ";
+  void make_cube_body(const Declarator& kernel, size_t open, size_t close) {
+    const CubeBody body(tokens_, kernel, twins_->suffix);
+    prefixes_[kernel.start] = body.declaration() + " __attribute__((used)); ";
     edits_[kernel.open] =
         replace_all(replace_all(edits_[kernel.open], "opwright_blocks", ""), "opwright_stream", "");
-    // Default template arguments may be given only once.
-    std::string definition = head;
-    if (const auto end = template_close(kernel)) {
-      std::string parameters;
-      std::vector<size_t> ends = tokens_.commas_between(kernel.start + 1, *end, true);
-      ends.push_back(*end);
-      for (size_t first = kernel.start; const size_t stop : ends) {
-        size_t last = first;
-        while (last < stop && tokens_[last] != "=") ++last;
-        parameters += tokens_.spelling(first, last) + std::string(tokens_[stop].text);
-        first = stop + 1;
-      }
-      definition = replace_all(head, tokens_.spelling(kernel.start, *end + 1), parameters);
-    }
-    edits_[*kernel.body] = fmt::format("{{ {}; }} {} {{ {{", cube_body_call(kernel), definition);
+    edits_[open] = fmt::format("{{ {}; }} {} {{ {{", body.call(), body.definition_head());
     edits_[close] = "}}";
   }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "toolchain/scopes.h"
+#include "toolchain/text.h"
 
 namespace opwright::toolchain {
 namespace {
@@ -15,8 +16,7 @@ bool is_symbol_in(const Token& token, std::string_view symbols) {
 [[noreturn]] void refuse(const Tokens& tokens, size_t name) {
   fail(OW_UNSUPPORTED,
        "{}: the static variable '{}' is not supported in device code, since all cores would share "
-       "it. Make it "
-       "constexpr, or a member of the kernel's class",
+       "it. Make it constexpr, or a member of the kernel's class",
        tokens.location(name), tokens[name].text);
 }
 
@@ -46,17 +46,32 @@ std::map<std::string_view, bool> find_declarations(const Tokens& tokens) {
   return is_shared;
 }
 
+// The symbols from `first` on that no space parts, as far as an operator can reach.
+std::string symbols_from(const Tokens& tokens, size_t first) {
+  size_t end = first + 1;
+  while (end < first + 3 && tokens.is_joined(end)) ++end;
+  return tokens.spelling(first, end);
+}
+
+// In a+++b, the ++ belongs to a.
+bool follows_step(const Tokens& tokens, size_t name) {
+  const Token& sign = tokens[name - 1];
+  if (!is_symbol_in(sign, "+-")) return false;
+  size_t signs = 1;
+  while (tokens.is_joined(name - signs) && tokens[name - signs - 1] == sign.text) ++signs;
+  return signs % 2 == 0;
+}
+
 bool is_assigned(const Tokens& tokens, size_t name) {
-  const auto steps = [&](size_t i) {
-    return is_symbol_in(tokens[i], "+-") && tokens[i + 1] == tokens[i].text;
-  };
   if (is_symbol_in(tokens[name - 1], ".>")) return false;
   size_t next = name + 1;
   while (tokens[next] == "[" || tokens[next] == ".")
     next = tokens[next] == "[" ? tokens.closing(next) + 1 : next + 2;
-  if (tokens[next] == "=") return tokens[next + 1] != "=";
-  return steps(name - 2) || steps(next) ||
-         (is_symbol_in(tokens[next], "+-*/%&|^") && tokens[next + 1] == "=");
+  const std::string symbols = symbols_from(tokens, next);
+  if (symbols.starts_with('=')) return !symbols.starts_with("==");
+  return follows_step(tokens, name) || is_one_of(symbols, {"<<=", ">>="}) ||
+         is_one_of(symbols.substr(0, 2),
+                   {"++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^="});
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "toolchain/encoding.h"
+#include "toolchain/text.h"
 
 namespace opwright::toolchain {
 namespace {
@@ -41,7 +42,9 @@ std::string source_text(const fs::path& path) {
 // Projects also keep kernels in .cpp files.
 Language language_of(const fs::path& path) {
   if (path.extension() == ".c") return Language::kC;
-  const std::string text = extension_of(path) + '"' + source_text(path);
+  if (is_one_of(extension_of(path), {".asc", ".cce"})) return Language::kAscendC;
+  const std::string text = source_text(path);
+  // The first two end an #include.
   for (const char* sign : {".asc\"", ".cce\"", "__global__", "<<<", "kernel_operator.h"}) {
     if (text.find(sign) != std::string::npos) return Language::kAscendC;
   }

@@ -22,6 +22,14 @@ std::vector<Symbol> defined_symbols(const fs::path& object) {
   return symbols;
 }
 
+std::string with_suffix(const std::string& symbol, uint64_t number) {
+  return fmt::format("{}.{}", symbol, number);
+}
+
+uint64_t suffix_for(std::string_view contents) {
+  return std::stoull(digest(contents).substr(16), nullptr, 16);
+}
+
 void rename_symbols(const fs::path& object, const Renames& renames, const fs::path& result) {
   // objcopy refuses an empty list.
   std::string list = "# old new\n";

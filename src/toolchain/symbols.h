@@ -1,6 +1,7 @@
 // The symbols of object files.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -16,6 +17,11 @@ struct Symbol {
 
 // Those that other objects can see, and the names of section groups.
 std::vector<Symbol> defined_symbols(const fs::path& object);
+
+// Debuggers take a number after a dot for the suffix of a clone, and so still know the function.
+std::string with_suffix(const std::string& symbol, uint64_t number);
+// A number that other contents are unlikely to have.
+uint64_t suffix_for(std::string_view contents);
 
 using Renames = std::map<std::string, std::string>;
 

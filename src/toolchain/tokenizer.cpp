@@ -17,9 +17,6 @@ bool is_word_part(char c) {
          (c & 0x80) != 0;
 }
 
-bool opens(const Token& token) { return token == "(" || token == "[" || token == "{"; }
-bool closes(const Token& token) { return token == ")" || token == "]" || token == "}"; }
-
 // Compilers escape a marker's file name as a C string, some with octal for what is not ASCII.
 std::string unescape(std::string_view text) {
   std::string result;
@@ -164,18 +161,18 @@ Tokens::Tokens(std::string_view preprocessed) {
 size_t Tokens::closing(size_t open) const {
   int depth = 0;
   for (size_t i = open; i < size(); ++i) {
-    if (opens(tokens_[i])) ++depth;
-    if (closes(tokens_[i]) && --depth == 0) return i;
+    if (tokens_[i].opens()) ++depth;
+    if (tokens_[i].closes() && --depth == 0) return i;
   }
   return size();
 }
 
 size_t Tokens::closing_angle(size_t open) const {
   int depth = 0;
-  for (size_t i = open; i < size() && tokens_[i] != ";" && !closes(tokens_[i]); ++i) {
+  for (size_t i = open; i < size() && tokens_[i] != ";" && !tokens_[i].closes(); ++i) {
     if (tokens_[i] == "<") ++depth;
     if (tokens_[i] == ">" && --depth == 0) return i;
-    if (opens(tokens_[i])) i = closing(i);
+    if (tokens_[i].opens()) i = closing(i);
   }
   return size();
 }
@@ -184,17 +181,21 @@ std::vector<size_t> Tokens::commas_between(size_t open, size_t close, bool angle
   std::vector<size_t> commas;
   for (size_t i = open + 1; i < close; ++i) {
     if (tokens_[i] == ",") commas.push_back(i);
-    if (opens(tokens_[i])) i = closing(i);
+    if (tokens_[i].opens()) i = closing(i);
     if (angles_enclose && (*this)[i] == "<" && closing_angle(i) < close) i = closing_angle(i);
   }
   return commas;
 }
 
+bool Tokens::is_joined(size_t index) const {
+  if (index == 0 || index >= size()) return false;
+  return tokens_[index].offset == tokens_[index - 1].offset + tokens_[index - 1].text.size();
+}
+
 std::string Tokens::spelling(size_t first, size_t end) const {
   std::string text;
   for (size_t i = first; i < std::min(end, size()); ++i) {
-    if (i > first && tokens_[i].offset > tokens_[i - 1].offset + tokens_[i - 1].text.size())
-      text += ' ';
+    if (i > first && !is_joined(i)) text += ' ';
     text += tokens_[i].text;
   }
   return text;

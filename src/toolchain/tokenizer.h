@@ -18,6 +18,8 @@ struct Token {
   uint32_t line;
 
   bool is_word() const { return kind == Kind::kWord; }
+  bool opens() const { return text == "(" || text == "[" || text == "{"; }
+  bool closes() const { return text == ")" || text == "]" || text == "}"; }
   bool operator==(std::string_view other) const { return text == other; }
 };
 
@@ -46,6 +48,9 @@ class Tokens {
   size_t closing_angle(size_t open) const;
   // The places of the commas between two tokens that no bracket encloses.
   std::vector<size_t> commas_between(size_t open, size_t close, bool angles_enclose) const;
+
+  // Whether nothing stands between the token and the one before it.
+  bool is_joined(size_t index) const;
 
   // The tokens from `first` up to `end`, on one line.
   std::string spelling(size_t first, size_t end) const;

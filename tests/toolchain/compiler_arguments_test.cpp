@@ -34,6 +34,13 @@ TEST(CompilerArguments, ReadsResponseFiles) {
   EXPECT_EQ(parsed.sources.at(0).path, "e f.asc");
 }
 
+TEST(CompilerArguments, RefusesAResponseFileThatNamesItself) {
+  const TemporaryDirectory folder;
+  const std::string argument = "@" + (folder.path() / "flags").string();
+  write_file(folder.path() / "flags", '"' + argument + '"');
+  EXPECT_THROW(parse_compiler_arguments({argument}), Error);
+}
+
 TEST(CompilerArguments, RefusesAFlagWithoutItsValue) {
   EXPECT_THROW(parse_compiler_arguments({"a.asc", "-o"}), Error);
 }

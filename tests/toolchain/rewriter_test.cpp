@@ -130,6 +130,17 @@ TEST(Rewriter, RefusesWritesToGlobalsUnlessTheNameMayMeanAnother) {
       "float x, a = 0; c = 1; d[0] = 2; s.e = 3; if (g == 1) x = g; } }; void host() { g = 1; }"));
 }
 
+TEST(Rewriter, TellsAWriteToAGlobalFromSignsThatOnlyMeet) {
+  const auto with = [](const std::string& statement) {
+    rewrite("int g; [aicore] void f(int i) { " + statement + "; }");
+  };
+  for (const char* read : {"i = i++ + g", "i = i---g", "i = g - -1", "i = 1 - -g", "i = g << 1",
+                           "i = g <= 1", "i = g >= 1", "i = g==-1"})
+    EXPECT_NO_THROW(with(read)) << read;
+  for (const char* write : {"g <<= 1", "g>>=1", "g=-1", "g--", "i = i + ++g", "i = -++g", "g|=1"})
+    EXPECT_THROW(with(write), Error) << write;
+}
+
 TEST(Rewriter, DeviceCodeGetsItsOwnPrintfAndAsksItsCoreTypeAtRunTime) {
   EXPECT_EQ(rewritten("[aicore] void f() { case 1: printf(a); std::printf(b); if constexpr "
                       "(g_coreType == AIV) {} }"),
