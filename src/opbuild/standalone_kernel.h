@@ -7,9 +7,9 @@ namespace opwright::opbuild {
 
 struct StandaloneKernel {
   fs::path source;
-  std::vector<fs::path> include_folders;
-  std::string before;    // its macros, and the type of its tiling data
-  std::string function;  // with its namespaces
+  std::vector<fs::path> include_folders;  // in the compiler's order
+  std::string before;                     // its macros, and the type of its tiling data
+  std::string function;                   // with its namespaces
   bool is_template = false;
 };
 
