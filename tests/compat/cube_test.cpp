@@ -6,7 +6,7 @@
 namespace opwright::testing {
 namespace {
 
-using namespace AscendC;  // NOLINT(google-build-using-namespace)
+using namespace AscendC;
 
 template <typename T>
 LocalTensor<T> at(TPosition position, uint32_t address = 0) {

@@ -6,7 +6,7 @@
 namespace opwright::testing {
 namespace {
 
-using namespace AscendC;  // NOLINT(google-build-using-namespace)
+using namespace AscendC;
 namespace host = matmul_tiling;
 
 template <typename T, CubeFormat kFormat = CubeFormat::ND, LayoutMode kLayout = LayoutMode::NONE>

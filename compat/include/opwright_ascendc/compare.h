@@ -27,21 +27,18 @@ void select(const AscendC::LocalTensor<T>& dst, const ow_span* bits,
 
 namespace AscendC {
 
-#define OW_REQUIRE_COMPARABLE(Name) \
-  OW_REQUIRE_NAMED(Name, T, lowering::kReals | lowering::kInt32, "half, float or int32_t")
-
 #define OW_COMPARE(Name, Operand, Params)                                                  \
   template <typename T, typename Bits, bool kSetsMask = true>                              \
   void Name(const LocalTensor<Bits>& dst, const LocalTensor<T>& src0, const Operand& src1, \
             CMPMODE mode, uint32_t count) {                                                \
-    OW_REQUIRE_COMPARABLE(Name);                                                           \
+    OW_REQUIRE(Name, T, kRealsAndInt32);                                                   \
     lowering::compare(#Name, &dst.span(), src0, lowering::second(src1), mode,              \
                       lowering::counted<T>(count, kSetsMask));                             \
   }                                                                                        \
   template <typename T, typename Bits, bool kSetsMask = true>                              \
   void Name(const LocalTensor<Bits>& dst, const LocalTensor<T>& src0, const Operand& src1, \
             CMPMODE mode, lowering::Mask mask, uint8_t repeats, const Params& strides) {   \
-    OW_REQUIRE_COMPARABLE(Name);                                                           \
+    OW_REQUIRE(Name, T, kRealsAndInt32);                                                   \
     lowering::compare(#Name, &dst.span(), src0, lowering::second(src1), mode,              \
                       lowering::strided(mask.lanes(repeats, kSetsMask), strides));         \
   }
@@ -54,11 +51,10 @@ OW_COMPARE(Compares, lowering::Scalar<T>, UnaryRepeatParams)
 template <typename T, bool kSetsMask = true>
 void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
              lowering::Mask mask, const BinaryRepeatParams& strides) {
-  OW_REQUIRE_COMPARABLE(Compare);
+  OW_REQUIRE(Compare, T, kRealsAndInt32);
   lowering::compare("Compare", nullptr, src0, lowering::second(src1), mode,
                     lowering::strided(mask.lanes(1, kSetsMask), strides));
 }
-#undef OW_REQUIRE_COMPARABLE
 
 template <typename T>
 void GetCmpMask(const LocalTensor<T>& dst) {

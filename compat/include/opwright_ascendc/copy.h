@@ -63,10 +63,10 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 
 namespace opwright::ascendc {
 
-inline void copy_blocks(const ow_span& dst, const ow_span& src,
+inline void copy_blocks(const char* name, const ow_span& dst, const ow_span& src,
                         const AscendC::DataCopyParams& params) {
   const uint32_t bytes = params.blockLen * 32U;
-  const ow_transfer copy = {"DataCopy",
+  const ow_transfer copy = {name,
                             &dst,
                             &src,
                             bytes + params.dstStride * 32U,
@@ -89,7 +89,7 @@ void copy_on_chip(const ow_span& dst, const ow_span& src, const AscendC::DataCop
   const bool fills_table = dst.memory == OW_BIAS_TABLE || dst.memory == OW_FIXPIPE_BUFFER;
   if (!has_sums && !fills_table) {
     if (!std::is_same_v<To, From>) fail("DataCopy: only a copy of sums or of a bias converts");
-    return copy_blocks(dst, src, params);
+    return copy_blocks("DataCopy", dst, src, params);
   }
   if (has_sums && (ow_has_cube_unit() == 0 || ow_has_vector_unit() == 0))
     fail("DataCopy: in a mixed kernel, no core has both L0C and UB. Use Fixpipe");
@@ -172,7 +172,7 @@ namespace AscendC {
   template <typename T>                                                             \
   void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params, \
                 DataCopyEnhancedParams = {}) {                                      \
-    lowering::copy_blocks(dst.span(), src.span(), params);                          \
+    lowering::copy_blocks("DataCopy", dst.span(), src.span(), params);              \
   }
 OW_DATA_COPY(LocalTensor, GlobalTensor)
 OW_DATA_COPY(GlobalTensor, LocalTensor)

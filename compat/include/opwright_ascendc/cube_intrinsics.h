@@ -46,10 +46,11 @@ OW_ND_TO_NZ(copy_gm_to_cbuf_multi_nd2nz_b16)
 OW_ND_TO_NZ(copy_gm_to_cbuf_multi_nd2nz_b32s)
 #undef OW_ND_TO_NZ
 
-#define OW_BLOCK_COPY(name, to, from)                                                          \
-  inline void name(void* dst, const void* src, uint8_t /*stream_id*/, uint16_t bursts,         \
-                   uint16_t blocks, uint16_t src_gap, uint16_t dst_gap, pad_t = PAD_NONE) {    \
-    opwright::ascendc::copy_blocks(OW_OPERANDS(to, from), {bursts, blocks, src_gap, dst_gap}); \
+#define OW_BLOCK_COPY(name, to, from)                                                       \
+  inline void name(void* dst, const void* src, uint8_t /*stream_id*/, uint16_t bursts,      \
+                   uint16_t blocks, uint16_t src_gap, uint16_t dst_gap, pad_t = PAD_NONE) { \
+    opwright::ascendc::copy_blocks(#name, OW_OPERANDS(to, from),                            \
+                                   {bursts, blocks, src_gap, dst_gap});                     \
   }
 OW_BLOCK_COPY(copy_gm_to_cbuf, OW_L1, OW_GLOBAL)
 OW_BLOCK_COPY(copy_cbuf_to_gm, OW_GLOBAL, OW_L1)

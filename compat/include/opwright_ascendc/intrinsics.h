@@ -1,7 +1,7 @@
 // The compiler's intrinsics that projects call beside the library.
 #pragma once
 
-#include "opwright_ascendc/diagnostics.h"
+#include "opwright_ascendc/copy.h"
 
 inline void pipe_barrier(pipe_t pipe) { ow_pipe_barrier(static_cast<ow_pipe>(pipe)); }
 
@@ -53,26 +53,14 @@ inline void dcci(const volatile void* address, uint64_t whole_cache, uint64_t /*
   ow_flush_cache(&span, whole_cache != 0 ? 1 : 0);
 }
 
-#define OW_RAW_COPY(name)                                                              \
-  inline void name(void* dst, const void* src, uint8_t /*stream_id*/, uint16_t bursts, \
-                   uint16_t blocks, uint16_t src_gap, uint16_t dst_gap) {              \
-    ow_span to;                                                                        \
-    ow_span from;                                                                      \
-    ow_chip_locate(&to, dst);                                                          \
-    ow_chip_locate(&from, src);                                                        \
-    const ow_transfer copy = {#name,                                                   \
-                              &to,                                                     \
-                              &from,                                                   \
-                              (blocks + dst_gap) * uint64_t{32},                       \
-                              (blocks + src_gap) * uint64_t{32},                       \
-                              0,                                                       \
-                              bursts,                                                  \
-                              blocks * 32U,                                            \
-                              0,                                                       \
-                              0,                                                       \
-                              0,                                                       \
-                              0};                                                      \
-    ow_copy(&copy);                                                                    \
+#define OW_RAW_COPY(name)                                                                \
+  inline void name(void* dst, const void* src, uint8_t /*stream_id*/, uint16_t bursts,   \
+                   uint16_t blocks, uint16_t src_gap, uint16_t dst_gap) {                \
+    ow_span to;                                                                          \
+    ow_span from;                                                                        \
+    ow_chip_locate(&to, dst);                                                            \
+    ow_chip_locate(&from, src);                                                          \
+    opwright::ascendc::copy_blocks(#name, to, from, {bursts, blocks, src_gap, dst_gap}); \
   }
 OW_RAW_COPY(copy_gm_to_ubuf)
 OW_RAW_COPY(copy_ubuf_to_gm)

@@ -59,11 +59,11 @@ inline void SetMMColumnMajor() {}
 namespace opwright::ascendc {
 
 template <typename Left, typename Right>
-constexpr bool kAreFactors = kTypeOf<Left> ==
-                             kTypeOf<Right>&& is_in<Left>(kReals | kBFloat16 | kInt8 | kInt4);
+constexpr bool kAreFactors = is_in<Left>(kAllReals | kInt8 | kInt4) &&
+                             (kTypeOf<Left> == kTypeOf<Right>);
 
 template <typename Factor>
-using SumOf = std::conditional_t<is_in<Factor>(kReals | kBFloat16), float, int32_t>;
+using SumOf = std::conditional_t<is_in<Factor>(kAllReals), float, int32_t>;
 
 // A null `bias` with cmatrixSource is the start of the bias table.
 template <typename Sum, typename Left, typename Right>

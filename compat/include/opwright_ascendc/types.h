@@ -160,6 +160,8 @@ using AscendC::int4b_t;
 
 namespace opwright::ascendc {
 
+namespace lowering = opwright::ascendc;  // for OW_REQUIRE
+
 // A parameter of this type takes any number, and plays no part in deduction.
 template <typename T>
 using Scalar = typename std::enable_if<true, T>::type;
@@ -179,6 +181,9 @@ enum TypeSet : unsigned {
   kBFloat16 = 1U << OW_BFLOAT16,
   kFloat = 1U << OW_FLOAT32,
   kReals = kHalf | kFloat,
+  kAllReals = kReals | kBFloat16,
+  kRealsAndInt32 = kReals | kInt32,
+  kTruths = kReals | kUint8,
   kNumbers = kReals | kInt16 | kInt32,
   kShortIntegers = kInt16 | kUint16,
   kIntegers = kShortIntegers | kInt32 | kUint32,
@@ -265,6 +270,9 @@ constexpr ow_memory memory_of(AscendC::TPosition position) {
 }  // namespace opwright::ascendc
 
 #define OW_NAMES_OF_kReals "half or float"
+#define OW_NAMES_OF_kAllReals "half, bfloat16_t or float"
+#define OW_NAMES_OF_kRealsAndInt32 "half, float or int32_t"
+#define OW_NAMES_OF_kTruths "uint8_t, bool, half or float"
 #define OW_NAMES_OF_kNumbers "half, float, int16_t or int32_t"
 #define OW_NAMES_OF_kShortIntegers "int16_t or uint16_t"
 #define OW_NAMES_OF_kIntegers "16- and 32-bit integers"

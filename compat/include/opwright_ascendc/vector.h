@@ -57,17 +57,7 @@ void SetVectorMask(int32_t length) {
 
 }  // namespace AscendC
 
-#define OW_NAMES_OF_kAllReals "half, bfloat16_t or float"
-#define OW_NAMES_OF_kRealsAndInt32 "half, float or int32_t"
-#define OW_NAMES_OF_kTruths "uint8_t, bool, half or float"
-
 namespace opwright::ascendc {
-
-namespace lowering = opwright::ascendc;  // for OW_REQUIRE
-
-inline constexpr unsigned kAllReals = kReals | kBFloat16;
-inline constexpr unsigned kRealsAndInt32 = kReals | kInt32;
-inline constexpr unsigned kTruths = kReals | kUint8;
 
 // Either form of a mask argument: a number of leading lanes, or two words of bits.
 class Mask {
@@ -99,9 +89,11 @@ struct Layout {
 
 template <typename Dst, typename Src = Dst>
 Layout counted(uint32_t count, bool sets_mask = true) {
-  constexpr int64_t kWidest = kBitsOf < Dst >> kBitsOf<Src> ? kBitsOf<Dst> : kBitsOf<Src>;
-  constexpr auto kDst = static_cast<uint32_t>(8 * kBitsOf<Dst> / kWidest);
-  constexpr auto kSrc = static_cast<uint32_t>(8 * kBitsOf<Src> / kWidest);
+  constexpr uint32_t kDstBits = kBitsOf<Dst>;
+  constexpr uint32_t kSrcBits = kBitsOf<Src>;
+  constexpr uint32_t kWidest = kDstBits > kSrcBits ? kDstBits : kSrcBits;
+  constexpr uint32_t kDst = 8 * kDstBits / kWidest;
+  constexpr uint32_t kSrc = 8 * kSrcBits / kWidest;
   return {{{count, 0}, 0, sets_mask ? OW_LANES_COUNT : OW_LANES_COUNT_ONLY},
           {1, 1, 1},
           {kDst, kSrc, kSrc}};

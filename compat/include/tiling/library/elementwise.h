@@ -24,23 +24,51 @@
 
 namespace AscendC {
 
-// clang-format off
-OW_SIZES(Sin) OW_SIZES(Cos) OW_SIZES(Tan) OW_SIZES(Asin) OW_SIZES(Acos) OW_SIZES(Atan)
-OW_SIZES(Sinh) OW_SIZES(Cosh) OW_SIZES(Tanh) OW_SIZES(Asinh) OW_SIZES(Acosh) OW_SIZES(Atanh)
-OW_SIZES(Erf) OW_SIZES(Erfc) OW_SIZES(Lgamma) OW_SIZES(Digamma) OW_SIZES(Exp)
-OW_SIZES(Log) OW_SIZES(Log2) OW_SIZES(Log10)
-OW_SIZES(Floor) OW_SIZES(Ceil) OW_SIZES(Round) OW_SIZES(Trunc) OW_SIZES(Frac) OW_SIZES(Sign)
-OW_SIZES(Clamp) OW_SIZES(Fmod) OW_SIZES(Xor) OW_SIZES(Axpy) OW_SIZES(DropOut)
-OW_SIZES(Sigmoid) OW_SIZES(SwiGLU) OW_SIZES(GeGLU) OW_SIZES(ReGlu)
-    // clang-format on
-    OW_SIZE_RANGE(GetGeluMaxMinTmpSize) OW_SIZE_RANGE(GetAscendQuantMaxMinTmpSize)
-        OW_SIZE_RANGE(GetAscendDequantMaxMinTmpSize) OW_SIZE_RANGE(GetSiluTmpSize, bool)
-            OW_SIZE_RANGE(GetSwishTmpSize, bool)
+OW_SIZES(Sin)
+OW_SIZES(Cos)
+OW_SIZES(Tan)
+OW_SIZES(Asin)
+OW_SIZES(Acos)
+OW_SIZES(Atan)
+OW_SIZES(Sinh)
+OW_SIZES(Cosh)
+OW_SIZES(Tanh)
+OW_SIZES(Asinh)
+OW_SIZES(Acosh)
+OW_SIZES(Atanh)
+OW_SIZES(Erf)
+OW_SIZES(Erfc)
+OW_SIZES(Lgamma)
+OW_SIZES(Digamma)
+OW_SIZES(Exp)
+OW_SIZES(Log)
+OW_SIZES(Log2)
+OW_SIZES(Log10)
+OW_SIZES(Floor)
+OW_SIZES(Ceil)
+OW_SIZES(Round)
+OW_SIZES(Trunc)
+OW_SIZES(Frac)
+OW_SIZES(Sign)
+OW_SIZES(Clamp)
+OW_SIZES(Fmod)
+OW_SIZES(Xor)
+OW_SIZES(Axpy)
+OW_SIZES(DropOut)
+OW_SIZES(Sigmoid)
+OW_SIZES(SwiGLU)
+OW_SIZES(GeGLU)
+OW_SIZES(ReGlu)
+OW_SIZE_RANGE(GetGeluMaxMinTmpSize)
+OW_SIZE_RANGE(GetAscendQuantMaxMinTmpSize)
+OW_SIZE_RANGE(GetAscendDequantMaxMinTmpSize)
+OW_SIZE_RANGE(GetSiluTmpSize, bool)
+OW_SIZE_RANGE(GetSwishTmpSize, bool)
 
-    // Newer projects pass the platform first.
-    inline void GetRoundMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/,
-                                      const ge::Shape& shape, uint32_t element_bytes,
-                                      bool /*reuses_source*/, uint32_t& most, uint32_t& least) {
+// Newer projects pass the platform first.
+inline void GetRoundMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/,
+                                  const ge::Shape& shape, uint32_t element_bytes,
+                                  bool /*reuses_source*/, uint32_t& most, uint32_t& least) {
   opwright::host::scratch_range(shape, element_bytes, most, least);
 }
 
