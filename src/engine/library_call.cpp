@@ -25,18 +25,12 @@ ir::Settings settings_of(const ir::OpDef& op, const firmware::Operation& operati
   return settings;
 }
 
-// The first list takes all the inputs that the other ports leave over.
 ir::Ports ports_of(const ir::OpDef& op, const std::vector<Tensor>& inputs) {
+  const std::vector<size_t> port_of = ir::ports_in_order(op, inputs.size());
   ir::Ports ports(op.inputs.size());
-  size_t surplus = inputs.size() - std::min(inputs.size(), op.inputs.size());
-  size_t next = 0;
-  for (size_t port = 0; port < ports.size(); ++port) {
-    const size_t count = op.inputs[port].arity == OW_LIST ? 1 + std::exchange(surplus, 0) : 1;
-    for (const size_t end = std::min(next + count, inputs.size()); next < end; ++next) {
-      if (inputs[next].is_present()) ports[port].push_back(next);
-    }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].is_present()) ports[port_of[i]].push_back(i);
   }
-  require(surplus == 0, "it has {} inputs, but {} takes {}", inputs.size(), op.name, ports.size());
   return ports;
 }
 

@@ -61,8 +61,7 @@ Kernel prepare_users_operator(const KernelRequest& request) {
     if (tiling.workspace_bytes > reserved) {
       fail(OW_INVALID_ARGUMENT,
            "the offloaded tiling asks for a workspace of {} bytes, but asked for only {} at "
-           "compile time. It must "
-           "ask for the largest while its input's data pointer is null",
+           "compile time. It must ask for the largest while its input's data pointer is null",
            tiling.workspace_bytes, reserved);
     }
     launch_node(op, call.call(), tiling, workspace);

@@ -16,6 +16,7 @@
 namespace opwright::formats {
 namespace {
 
+using ir::element_bytes;
 using ir::ValueId;
 
 constexpr std::string_view kMagic = "OWM\x1a";
@@ -33,11 +34,6 @@ class Checksum {
  private:
   XXH3_state_t state_{};
 };
-
-size_t element_bytes(uint32_t kind) {
-  return kind == OW_VALUE_BOOL || kind == OW_VALUE_BOOLS || kind == OW_VALUE_TEXT ? 1
-                                                                                  : sizeof(int64_t);
-}
 
 // Values are numbered as they appear: the inputs, the constants, and then each node's outputs.
 class Writer {

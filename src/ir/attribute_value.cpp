@@ -13,11 +13,7 @@ struct Lists {
   std::vector<ow_value> views;
 };
 
-size_t bytes_in(const ow_value& value) {
-  const bool is_narrow =
-      value.kind == OW_VALUE_BOOL || value.kind == OW_VALUE_BOOLS || value.kind == OW_VALUE_TEXT;
-  return value.count * (is_narrow ? 1 : sizeof(int64_t));
-}
+size_t bytes_in(const ow_value& value) { return value.count * element_bytes(value.kind); }
 
 std::span<const ow_value> lists_in(const ow_value& value) {
   return {static_cast<const ow_value*>(value.data), value.count};
@@ -37,6 +33,11 @@ AttributeValue converted(std::span<const int64_t> numbers, uint32_t kind) {
 }
 
 }  // namespace
+
+size_t element_bytes(uint32_t kind) {
+  return kind == OW_VALUE_BOOL || kind == OW_VALUE_BOOLS || kind == OW_VALUE_TEXT ? 1
+                                                                                  : sizeof(int64_t);
+}
 
 AttributeValue::AttributeValue(const ow_value& value) : view_(value) {
   if (value.kind == OW_VALUE_INT_LISTS) {

@@ -9,6 +9,9 @@ namespace opwright::ir {
 
 struct Graph;
 
+// Of one element of an ow_value of that kind, unless those are lists or graphs.
+size_t element_bytes(uint32_t kind);
+
 // An ow_value that owns its elements. Copies share them.
 class AttributeValue {
  public:

@@ -1,6 +1,7 @@
 #include "ir/settings.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/words.h"
@@ -14,6 +15,11 @@ std::string names_of(const std::vector<Named>& all) {
   std::string names;
   for (const Named& each : all) names += (names.empty() ? "" : ", ") + each.name;
   return names.empty() ? "none" : names;
+}
+
+[[noreturn]] void refuse_inputs(const OpDef& op, size_t given) {
+  fail(OW_INVALID_ARGUMENT, "it takes {} ({}), not {}", counted(op.inputs.size(), "input"),
+       names_of(op.inputs), given);
 }
 
 }  // namespace
@@ -36,10 +42,7 @@ Setting::Setting(std::string key, Graph graph)
 
 void complete_ports(const OpDef& op, Ports& ports) {
   if (op.outputs.empty()) fail(OW_UNSUPPORTED, "an operator without outputs cannot be in a graph");
-  if (ports.size() > op.inputs.size()) {
-    fail(OW_INVALID_ARGUMENT, "it takes {} ({}), not {}", counted(op.inputs.size(), "input"),
-         names_of(op.inputs), ports.size());
-  }
+  if (ports.size() > op.inputs.size()) refuse_inputs(op, ports.size());
   ports.resize(op.inputs.size());
   for (size_t i = 0; i < op.inputs.size(); ++i) {
     const Port& port = op.inputs[i];
@@ -49,6 +52,18 @@ void complete_ports(const OpDef& op, Ports& ports) {
     if (count > 1 && port.arity != OW_LIST)
       fail(OW_INVALID_ARGUMENT, "the input {} takes one tensor, not {}", port.name, count);
   }
+}
+
+std::vector<size_t> ports_in_order(const OpDef& op, size_t inputs) {
+  std::vector<size_t> ports;
+  size_t surplus = inputs - std::min(inputs, op.inputs.size());
+  for (size_t port = 0; port < op.inputs.size(); ++port) {
+    const size_t count = op.inputs[port].arity == OW_LIST ? 1 + std::exchange(surplus, 0) : 1;
+    ports.insert(ports.end(), count, port);
+  }
+  if (surplus > 0) refuse_inputs(op, inputs);
+  ports.resize(inputs);
+  return ports;
 }
 
 std::vector<AttributeValue> attributes_for(const OpDef& op, const Settings& settings) {

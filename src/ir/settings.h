@@ -34,6 +34,10 @@ using Ports = std::vector<std::vector<ValueId>>;
 // Adds the optional ports that are left out at the end. Throws if the others do not suit it.
 void complete_ports(const OpDef& op, Ports& ports);
 
+// For a file that lists a node's inputs in a row, the port of each. They fill the ports in order,
+// and the first list takes those that are left over. Throws if there are too many.
+std::vector<size_t> ports_in_order(const OpDef& op, size_t inputs);
+
 // With no name and no outputs yet.
 Node make_node(std::shared_ptr<const OpDef> op, Ports ports, const Settings& settings);
 

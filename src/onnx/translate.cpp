@@ -33,17 +33,11 @@ ir::Setting setting_for_user(std::string_view name, const AttributeProto& attrib
   fail(OW_UNSUPPORTED, "a custom operator cannot take an attribute of the kind of {}", name);
 }
 
-// The inputs fill its ports in order, and the first list among them takes what is left over.
 Values call_users_operator(const std::shared_ptr<const ir::OpDef>& op, const Call& call) {
-  std::vector<Values> ports;
-  size_t surplus = call.inputs.size() - std::min(call.inputs.size(), op->inputs.size());
-  for (size_t next = 0; next < call.inputs.size();) {
-    const bool is_list =
-        ports.size() < op->inputs.size() && op->inputs[ports.size()].arity == OW_LIST;
-    Values& port = ports.emplace_back();
-    for (size_t left = 1 + (is_list ? std::exchange(surplus, 0) : 0); left > 0; --left, ++next) {
-      if (call.has(next)) port.push_back(call[next]);
-    }
+  const std::vector<size_t> port_of = ir::ports_in_order(*op, call.inputs.size());
+  std::vector<Values> ports(op->inputs.size());
+  for (size_t i = 0; i < call.inputs.size(); ++i) {
+    if (call.has(i)) ports[port_of[i]].push_back(call[i]);
   }
   ir::Settings settings;
   for (const auto& [name, attribute] : call.attributes)
