@@ -42,8 +42,7 @@ Outputs along_axis(const Call& call) {
   };
   const int64_t axis = x.axis(call.whole("axis", call.opset < 13 ? 1 : -1));
   if (call.opset >= 13 || axis + 1 == x.rank()) return apply(x, axis);
-  return reshape(apply(reshape(x, {count_of(x, 0, axis), count_of(x, axis, x.rank())}), 1),
-                 shape_of(x));
+  return reshape(apply(as_matrix(x, axis), 1), shape_of(x));
 }
 
 }  // namespace

@@ -102,8 +102,7 @@ Value shape_from(const Value& any, const Sizes& sizes) {
 
 Value reshape(const Value& x, const Value& given, bool zero_copies) {
   if (given.rank() != 1) refuse("the shape is {}, not a list", describe(given.type()));
-  const Value shape =
-      given.size(0) == kUnknown ? reshape(given, Sizes{given.fixed_size(0)}) : given;
+  const Value shape = with_fixed_size(given, 0);
   Dims known = shape.writer->elements_of(shape.id);
   for (size_t axis = 0; axis < known.size(); ++axis)
     known[axis] = known[axis] == 0 && zero_copies ? x.size(static_cast<int64_t>(axis))
@@ -115,6 +114,17 @@ Value reshape(const Value& x, const Value& given, bool zero_copies) {
 Value reshape(const Value& x, const Sizes& sizes) { return reshape(x, shape_from(x, sizes)); }
 
 Value as_scalar(const Value& x) { return reshape(x, Sizes()); }
+
+Value as_matrix(const Value& x, int64_t axis) {
+  return reshape(x, {count_of(x, 0, axis), count_of(x, axis, x.rank())});
+}
+
+Value with_fixed_size(const Value& x, int64_t axis) {
+  if (x.size(axis) != kUnknown) return x;
+  Sizes sizes = sizes_of(x, 0, x.rank());
+  sizes[x.axis(axis)] = x.fixed_size(axis);
+  return reshape(x, sizes);
+}
 
 Value unsqueeze(const Value& x, const Dims& axes) {
   return axes.empty() ? x : op("Unsqueeze", {x}, {{"axes", axes}});
@@ -141,8 +151,7 @@ Value move_axis(const Value& x, int64_t from, int64_t to) {
 }
 
 Value expand(const Value& x, const Value& shape) {
-  return op("Expand",
-            {x, shape.size(0) == kUnknown ? reshape(shape, Sizes{shape.fixed_size(0)}) : shape});
+  return op("Expand", {x, with_fixed_size(shape, 0)});
 }
 
 Value filled(const Value& scalar, const Sizes& sizes) {

@@ -64,6 +64,10 @@ Value shape_from(const Value& any, const Sizes& sizes);
 Value reshape(const Value& x, const Value& shape, bool zero_copies = false);
 Value reshape(const Value& x, const Sizes& sizes);
 Value as_scalar(const Value& x);
+// The axes before this one make its rows, and the others its columns.
+Value as_matrix(const Value& x, int64_t axis);
+// For an operator that must know the size of an axis. It may throw Unsettled.
+Value with_fixed_size(const Value& x, int64_t axis);
 Value unsqueeze(const Value& x, const Dims& axes);
 Value squeeze(const Value& x, const Dims& axes);
 // A list, so that it broadcasts along one axis of so many.

@@ -1,4 +1,4 @@
-// Elementwise operators, and casts.
+// Elementwise operators, casts, and noise.
 #include <algorithm>
 
 #include "onnx/call.h"
@@ -37,9 +37,8 @@ Outputs is_infinite(const Call& call) {
   return op("Or", {is("detect_negative", -INFINITY), is("detect_positive", INFINITY)});
 }
 
-Value noise(const Call& call, const Value& shape, bool is_normal, const Dims& seed) {
-  return op("Noise", {shape.size(0) == ir::kUnknown ? call.constant(shape.known()) : shape},
-            {{"is_normal", is_normal}, {"seed", seed}});
+Value noise(const Value& shape, bool is_normal, const Dims& seed) {
+  return op("Noise", {shape}, {{"is_normal", is_normal}, {"seed", seed}});
 }
 
 Outputs dropout(const Call& call) {
@@ -49,15 +48,14 @@ Outputs dropout(const Call& call) {
                                                             : 0.5;
   if (ratio == 0)
     return {x, expand(cast(x.like(1), call.opset < 10 ? x.dtype() : OW_DTYPE_BOOL), shape_of(x))};
-  const Value kept = ratio <= noise(call, shape_of(x), false,
-                                    call.sets("seed") ? Dims{call.whole("seed")} : Dims());
+  const Value kept =
+      ratio <= noise(shape_of(x), false, call.sets("seed") ? Dims{call.whole("seed")} : Dims());
   return {x * cast(kept, x.dtype()) * (1 / (1 - ratio)), kept};
 }
 
 Outputs normal_noise(const Call& call) {
   const Value shape = call.has(0) ? shape_of(call[0]) : call.tensor("shape");
-  const Value drawn =
-      noise(call, shape, true, call.sets("seed") ? call.tensor("seed").wholes() : Dims());
+  const Value drawn = noise(shape, true, call.sets("seed") ? call.tensor("seed").wholes() : Dims());
   return cast(reshape(drawn, shape) * call.real("scale", 1) + call.real("mean", 0),
               call.dtype("dtype", call.has(0) ? call[0].dtype() : OW_DTYPE_FLOAT32));
 }

@@ -3,16 +3,13 @@
 
 #include <cmath>
 
-#include "base/error.h"
 #include "onnx/algebra.h"
 #include "onnx/proto.h"
+#include "ops/arguments.h"
 
 namespace opwright::onnx {
 
-template <typename... Args>
-[[noreturn]] void refuse(fmt::format_string<Args...> text, Args... args) {
-  fail(OW_INVALID_ARGUMENT, text, std::move(args)...);
-}
+using ops::refuse;
 
 // What only the importer can do for a node.
 class Surroundings {

@@ -138,8 +138,9 @@ Outputs columns_to_image(const Call& call) {
     refuse("its image and its block do not go together");
   Dims indices = window_indices(explicit_window(call, block), sizes);
   // The padding goes to one more place at the end.
-  const Value columns =
-      move_axis(reshape(x, {size_of(x, 0), -1, ir::count_of(block), size_of(x, 2)}), 2, 3);
+  const int64_t taps = ir::count_of(block);
+  const Value columns = move_axis(
+      reshape(x, {size_of(x, 0), size_of(x, 1) / x.list({taps}), taps, size_of(x, 2)}), 2, 3);
   const Sizes planes = sizes_of(columns, 0, 2);
   const Value sums = op("Scatter",
                         {filled(x.like(0), joined(planes, {ir::count_of(sizes) + 1})),

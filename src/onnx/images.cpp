@@ -8,6 +8,8 @@ namespace {
 
 bool is_given(const Value& list) { return list && ir::count_of(list.dims()) != 0; }
 
+bool is_old(const Call& call) { return call.opset < 11 || call.node.op == "Upsample"; }
+
 // For each of the axes, as int64 and as float64.
 struct Target {
   Value sizes;
@@ -15,8 +17,7 @@ struct Target {
 };
 
 Target target_of(const Call& call, const Value& before) {
-  const bool is_old = call.opset < 11 || call.node.op == "Upsample";
-  const Value scales = call.setting(is_old ? 1 : 2, "scales");
+  const Value scales = call.setting(is_old(call) ? 1 : 2, "scales");
   if (!is_given(call.optional(3))) {
     return {cast(cast(before, OW_DTYPE_FLOAT32) * scales, OW_DTYPE_INT64),
             cast(scales, OW_DTYPE_FLOAT64)};
@@ -31,10 +32,9 @@ Target target_of(const Call& call, const Value& before) {
 }
 
 Outputs resize(const Call& call) {
-  const bool is_old = call.opset < 11 || call.node.op == "Upsample";
   const std::string_view mode = call.text("mode", "nearest");
   const std::string_view mapping =
-      call.text("coordinate_transformation_mode", is_old ? "asymmetric" : "half_pixel");
+      call.text("coordinate_transformation_mode", is_old(call) ? "asymmetric" : "half_pixel");
   const bool crops = mapping == "tf_crop_and_resize";
   const bool moves_pixels = crops || mapping == "tf_half_pixel_for_nn";
   Value y = mode == "nearest" || is_real(call[0]) ? call[0] : widened(call[0]);
@@ -56,7 +56,7 @@ Outputs resize(const Call& call) {
            {{"axis", y.axis(axes[i])},
             {"mode", mode == "bilinear" ? "linear" : mode},
             {"mapping", mapping},
-            {"rounding", call.text("nearest_mode", is_old ? "floor" : "round_prefer_floor")},
+            {"rounding", call.text("nearest_mode", is_old(call) ? "floor" : "round_prefer_floor")},
             {"slope", call.real("cubic_coeff_a", -0.75)},
             {"excludes_outside", call.flag("exclude_outside")},
             {"antialiases", call.flag("antialias")},

@@ -17,18 +17,19 @@ Outputs gather_elements(const Call& call) {
   return op("GatherElements", {x, call[1]}, {{"axis", along}});
 }
 
-Value scatter(const Call& call, std::string_view name, ir::Settings settings) {
+Value scatter(const Call& call, std::string_view name, const Value& indices,
+              ir::Settings settings) {
   const std::string_view reduction = call.text("reduction", "none");
   settings.emplace_back("reduction", reduction == "mean" ? "add" : reduction);
-  if (reduction != "mean") return op(name, call.tensors(), settings);
+  if (reduction != "mean") return op(name, {call[0], indices, call[2]}, settings);
   const auto ones_like = [](const Value& x) { return expand(widened(x).like(1), shape_of(x)); };
-  const Value sums = op(name, {widened(call[0]), call[1], widened(call[2])}, settings);
-  const Value means = sums / op(name, {ones_like(call[0]), call[1], ones_like(call[2])}, settings);
+  const Value sums = op(name, {widened(call[0]), indices, widened(call[2])}, settings);
+  const Value means = sums / op(name, {ones_like(call[0]), indices, ones_like(call[2])}, settings);
   return cast(is_real(call[0]) ? means : op("Floor", {means}), call[0].dtype());
 }
 
 Outputs scatter_elements(const Call& call) {
-  return scatter(call, "ScatterElements", {{"axis", call.whole("axis", 0)}});
+  return scatter(call, "ScatterElements", call[1], {{"axis", call.whole("axis", 0)}});
 }
 
 Outputs update_cache(const Call& call) {
@@ -88,10 +89,8 @@ Outputs top_k(const Call& call) {
 Outputs unique(const Call& call) {
   const Value x = call.sets("axis") ? call[0] : reshape(call[0], Sizes{-1});
   const int64_t axis = call.whole("axis", 0);
-  const Value rows = move_axis(x, axis, 0);
-  const Values found = op_outputs(
-      "DistinctRows", {reshape(rows, {size_of(rows, 0), count_of(rows, 1, rows.rank())})},
-      {{"sorts", call.flag("sorted", true)}});
+  const Values found = op_outputs("DistinctRows", {as_matrix(move_axis(x, axis, 0), 1)},
+                                  {{"sorts", call.flag("sorted", true)}});
   return {gather(x, found[0], axis), found[0], found[1], found[2]};
 }
 
@@ -115,12 +114,15 @@ Translations index_translations() {
       {"GatherElements", "axis", gather_elements},
       {"GatherND", "batch_dims",
        [](const Call& call) -> Outputs {
-         return op("GatherSlices", call.tensors(), {{"shared_axes", call.whole("batch_dims", 0)}});
+         return op("GatherSlices", {call[0], with_fixed_size(call[1], -1)},
+                   {{"shared_axes", call.whole("batch_dims", 0)}});
        }},
       {"Scatter", "axis", scatter_elements},
       {"ScatterElements", "axis reduction", scatter_elements},
       {"ScatterND", "reduction",
-       [](const Call& call) -> Outputs { return scatter(call, "ScatterSlices", {}); }},
+       [](const Call& call) -> Outputs {
+         return scatter(call, "ScatterSlices", with_fixed_size(call[1], -1), {});
+       }},
       {"TensorScatter", "axis mode", update_cache},
       {"NonZero", "", [](const Call& call) -> Outputs { return op("NonZero", {call[0]}); }},
       {"Compress", "axis", compress},

@@ -12,12 +12,11 @@ double epsilon_of(const Call& call) { return call.real("epsilon", 1e-5); }
 // Over all axes from one on, with no gain and no bias.
 Value normalised(const Call& call, std::string_view name, const Value& x, int64_t axis) {
   if (axis + 1 == x.rank()) return op(name, {x}, {{"epsilon", epsilon_of(call)}});
-  const Value rows = reshape(x, {count_of(x, 0, axis), count_of(x, axis, x.rank())});
-  return reshape(normalised(call, name, rows, 1), shape_of(x));
+  return reshape(normalised(call, name, as_matrix(x, axis), 1), shape_of(x));
 }
 
-Value row_norm(const Call& call, std::string_view name, int32_t dtype) {
-  const Value x = cast(call[0], dtype);
+Value row_norm(const Call& call, std::string_view name) {
+  const Value x = call[0];
   const int64_t axis = x.axis(call.whole("axis", -1));
   const auto is_row = [&](const Value& vector) {
     return !vector || (vector.rank() == 1 && (vector.size(0) > 1 || vector.size(0) == x.size(-1)));
@@ -29,7 +28,7 @@ Value row_norm(const Call& call, std::string_view name, int32_t dtype) {
 }
 
 Outputs layer_norm(const Call& call) {
-  Value y = row_norm(call, "LayerNorm", call[0].dtype());
+  Value y = row_norm(call, "LayerNorm");
   if (call.node.outputs.size() == 1) return y;
   const Value x = cast(call[0], call.dtype("stash_type", OW_DTYPE_FLOAT32));
   const Dims axes = axes_between(x.axis(call.whole("axis", -1)), x.rank());
@@ -43,7 +42,9 @@ Value by_channel(const Value& x, const Value& gain, const Value& bias) {
 
 Outputs group_norm(const Call& call) {
   const Value x = call[0];
-  const Value groups = reshape(x, {size_of(x, 0), call.whole("num_groups"), -1});
+  const int64_t count = call.whole("num_groups");
+  const Value groups =
+      reshape(x, {size_of(x, 0), count, count_of(x, 1, x.rank()) / x.list({count})});
   const Value y = normalised(call, "LayerNorm", groups, 2);
   // Until opset 21, the gain and the bias were those of groups.
   if (call.opset < 21 && call[1].size(0) == groups.size(1))
@@ -108,7 +109,9 @@ Translations norm_translations() {
   return {
       {"LayerNormalization", "axis epsilon stash_type", layer_norm},
       {"RMSNormalization", "axis epsilon stash_type",
-       [](const Call& call) -> Outputs { return row_norm(call, "RmsNorm", call[1].dtype()); }},
+       [](const Call& call) -> Outputs {
+         return cast(row_norm(call, "RmsNorm"), call[1].dtype());
+       }},
       {"InstanceNormalization", "epsilon",
        [](const Call& call) -> Outputs {
          return by_channel(normalised(call, "LayerNorm", call[0], call[0].axis(1) + 1), call[1],

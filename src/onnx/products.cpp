@@ -32,6 +32,7 @@ bool has(std::string_view labels, char label) {
 // A tensor with a letter for each axis. Those of an ellipsis get codes below all letters.
 struct Term {
   int64_t axis_of(char label) const { return static_cast<int64_t>(labels.find(label)); }
+  int64_t size_for(char label) const { return x.size(axis_of(label)); }
 
   void arrange(const std::string& order) {
     Dims axes;
@@ -62,8 +63,13 @@ struct Term {
 
 // The labels that are not `needed` afterwards are summed over.
 Term contracted(Term a, Term b, const std::string& needed) {
-  a.keep_only(needed + b.labels);
-  b.keep_only(needed + a.labels);
+  // An axis of size one broadcasts, so the other factor is summed along it on its own.
+  std::string kept = needed;
+  for (const char label : a.labels) {
+    if (has(b.labels, label) && a.size_for(label) != 1 && b.size_for(label) != 1) kept += label;
+  }
+  a.keep_only(kept);
+  b.keep_only(kept);
   std::string batch;
   std::string summed;
   std::string rows;

@@ -20,22 +20,8 @@ class Reduction {
   Value sum(const Value& terms) const { return (*this)("ReduceSum", terms); }
   Value narrowed(const Value& wide) const { return cast(wide, x.dtype()); }
 
-  // Of no elements, it is the other end of the type's range.
-  Value extreme(bool is_largest) const {
-    Value terms = x;
-    for (const int64_t axis : axes_) {
-      if (x.size(axis) == 0)
-        terms = pad(terms, axis, 0, 1,
-                    !is_largest                  ? INFINITY
-                    : x.dtype() == OW_DTYPE_BOOL ? 0
-                                                 : -INFINITY);
-    }
-    return (*this)(is_largest ? "ReduceMax" : "ReduceMin", terms);
-  }
-
   Value log_sum_exp() const {
     const Value wide = widened(x);
-    if (ir::count_of(x.dims()) == 0) return op("Log", {sum(wide)});
     const Value largest = reduce("ReduceMax", wide, axes_);
     const Value shift = where(op("Abs", {largest}) < INFINITY, largest, 0);
     return op("Log", {sum(op("Exp", {wide - shift}))}) +
@@ -91,8 +77,8 @@ Translations reduction_translations() {
   return {OW_REDUCTION("ReduceSum", of.sum(of.x)),
           OW_REDUCTION("ReduceProd", of("ReduceProduct", of.x)),
           OW_REDUCTION("ReduceMean", of("ReduceMean", widened(of.x))),
-          OW_REDUCTION("ReduceMax", of.extreme(true)),
-          OW_REDUCTION("ReduceMin", of.extreme(false)),
+          OW_REDUCTION("ReduceMax", of("ReduceMax", of.x)),
+          OW_REDUCTION("ReduceMin", of("ReduceMin", of.x)),
           OW_REDUCTION("ReduceL1", of.sum(op("Abs", {of.x}))),
           OW_REDUCTION("ReduceSumSquare", of.sum(of.x * of.x)),
           OW_REDUCTION("ReduceL2", op("Sqrt", {of.sum(widened(of.x) * widened(of.x))})),

@@ -37,8 +37,7 @@ Outputs triangle(const Call& call) {
 Outputs flatten(const Call& call) {
   const Value x = call[0];
   const int64_t given = call.whole("axis", 1);
-  const int64_t axis = given == x.rank() ? given : x.axis(given);
-  return reshape(x, {count_of(x, 0, axis), count_of(x, axis, x.rank())});
+  return as_matrix(x, given == x.rank() ? given : x.axis(given));
 }
 
 Outputs squeezed(const Call& call) {
@@ -53,10 +52,19 @@ Outputs sliced(const Call& call) {
     const Value list = call.setting(input, name);
     return reshape(cast(list, OW_DTYPE_INT64), Sizes{list.fixed_size(0)});
   };
-  const Value axes = call.setting(3, "axes");
-  return op("Slice", {call[0], bounds(1, "starts"), bounds(2, "ends")},
-            {{"axes", axes ? axes.wholes() : Dims()},
-             {"steps", call.has(4) ? call[4].wholes() : Dims()}});
+  const Value listed = call.setting(3, "axes");
+  const Dims axes = listed ? listed.wholes() : Dims();
+  const Dims steps = call.has(4) ? call[4].wholes() : Dims();
+  Value starts = bounds(1, "starts");
+  // Going backwards, a start before the first element is that element. In Python it gives nothing.
+  const auto has_any_below = [](const Dims& all, int64_t limit) {
+    return std::ranges::any_of(all, [limit](int64_t each) { return each < limit; });
+  };
+  if (has_any_below(steps, 0) && (!starts.is_constant() || has_any_below(starts.wholes(), -1))) {
+    const Value cut = starts.list(axes.empty() ? axes_between(0, starts.size(0)) : axes);
+    starts = maximum(starts, 0 - gather(shape_of(call[0]), cut, 0));
+  }
+  return op("Slice", {call[0], starts, bounds(2, "ends")}, {{"axes", axes}, {"steps", steps}});
 }
 
 Outputs split(const Call& call) {
@@ -151,7 +159,9 @@ Translations shape_translations() {
       {"EyeLike", "dtype k", eye},
       {"Trilu", "upper", triangle},
       {"Range", "stash_type",
-       [](const Call& call) -> Outputs { return op("Range", call.tensors()); }},
+       [](const Call& call) -> Outputs {
+         return op("Range", {as_scalar(call[0]), as_scalar(call[1]), as_scalar(call[2])});
+       }},
       {"Shape", "start end",
        [](const Call& call) -> Outputs {
          return slice(shape_of(call[0]), 0, call.whole("start", 0), call.whole("end", INT64_MAX));

@@ -57,6 +57,12 @@ std::vector<bool> axes_in(std::span<const int64_t> axes, size_t rank);
 // The place that an index names, of which a negative one counts from the end. Throws if none.
 size_t index_at(const ow_tensor& indices, size_t place, size_t length);
 
+inline double product_of(double a, double b) { return a * b; }
+// Its low 64 bits, which are all that an element keeps. The whole of it could overflow.
+inline Whole product_of(Whole a, Whole b) {
+  return static_cast<uint64_t>(a) * static_cast<uint64_t>(b);
+}
+
 // Of two elements. NaN is above all else.
 bool is_above(const ow_tensor& x, size_t a, size_t b);
 

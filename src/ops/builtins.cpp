@@ -21,7 +21,7 @@ const ir::Registry& all_operators() {
     for (const auto add :
          {add_rare_elementwise, add_rare_reductions, add_rare_shapes, add_rare_normalisations,
           add_loop, add_coordinates, add_padding, add_resizing, add_sampling, add_selections,
-          add_oddments, add_packing, add_layers}) {
+          add_determinant, add_noise, add_packing, add_layers}) {
       add(*registry);
     }
     return registry;

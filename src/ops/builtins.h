@@ -37,7 +37,8 @@ void add_padding(ir::Registry& registry);
 void add_resizing(ir::Registry& registry);
 void add_sampling(ir::Registry& registry);
 void add_selections(ir::Registry& registry);
-void add_oddments(ir::Registry& registry);
+void add_determinant(ir::Registry& registry);
+void add_noise(ir::Registry& registry);
 void add_packing(ir::Registry& registry);
 void add_layers(ir::Registry& registry);
 

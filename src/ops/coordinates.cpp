@@ -74,10 +74,7 @@ Reduction reduction_of(const Arguments& given) {
 template <typename Number>
 Number combined(Reduction reduction, Number old, Number fresh) {
   if (reduction == kAdd) return old + fresh;
-  if (reduction == kMultiply) {
-    if constexpr (std::is_floating_point_v<Number>) return old * fresh;
-    return static_cast<uint64_t>(old) * static_cast<uint64_t>(fresh);
-  }
+  if (reduction == kMultiply) return product_of(old, fresh);
   if (std::isnan(static_cast<double>(fresh))) return fresh;
   return reduction == kLargest ? std::max(old, fresh) : std::min(old, fresh);
 }

@@ -18,10 +18,6 @@ struct Row {
   enum Result { kNumber, kReal, kTruth, kLogical } result = kNumber;
 };
 
-Whole wrapping_product(Whole a, Whole b) {
-  return static_cast<uint64_t>(a) * static_cast<uint64_t>(b);
-}
-
 // As Python's // and %, and zero for a zero divisor.
 Whole floored_quotient(Whole a, Whole b) {
   return b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
@@ -45,7 +41,7 @@ double floored_quotient(double a, double b) {
 constexpr Row kRows[] = {
     {"Add", kSymmetric, OW_ANY(a + b)},
     {"Sub", kBinary, OW_ANY(a - b)},
-    {"Mul", kSymmetric, OW_REAL(a* b), wrapping_product},
+    {"Mul", kSymmetric, product_of, product_of},
     {"Div", kBinary, OW_REAL(a / b), nullptr, Row::kReal},
     {"FloorDiv", kBinary, floored_quotient, floored_quotient},
     {"Mod", kBinary, floored_remainder, floored_remainder},
@@ -85,8 +81,8 @@ Whole truncated_remainder(Whole a, Whole b) { return b == 0 ? 0 : a % b; }
 Whole whole_power(Whole base, Whole exponent) {
   if (exponent < 0) return base == 1 || base == -1 ? whole_power(base, -exponent) : 0;
   Whole result = 1;
-  for (; exponent > 0; exponent /= 2, base = wrapping_product(base, base)) {
-    if (exponent % 2 != 0) result = wrapping_product(result, base);
+  for (; exponent > 0; exponent /= 2, base = product_of(base, base)) {
+    if (exponent % 2 != 0) result = product_of(result, base);
   }
   return result;
 }

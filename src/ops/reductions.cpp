@@ -10,9 +10,6 @@ namespace {
 
 enum Fold { kSum, kMean, kProduct, kMax, kMin };
 
-double product_of(double a, double b) { return a * b; }
-Whole product_of(Whole a, Whole b) { return static_cast<uint64_t>(a) * static_cast<uint64_t>(b); }
-
 double log_of_summed_powers(double a, double b) {
   if (std::isnan(a) || std::isnan(b)) return a + b;
   const double larger = std::max(a, b);
@@ -61,16 +58,22 @@ void fold_all(const Arguments& given, Fold fold, Number (*at)(const ow_tensor&, 
   }
 }
 
+// The largest of no elements is the lowest value of their type, and the other way round.
+void fill_with_far_end(const ow_tensor& y, Fold fold) {
+  const double lowest = y.dtype == OW_DTYPE_BOOL ? 0 : -INFINITY;
+  for (size_t i = 0, count = size_of(y); i < count; ++i)
+    store(y, i, fold == kMax ? lowest : INFINITY);
+}
+
 Definition reduction(const char* name, Fold fold) {
   const auto infer = [fold](const Arguments& given) -> Types {
     if (fold == kMean) require_kind(given[0], Kind::kReal, "x");
     const Dims dims = reduced(given, given.flag(1));
-    if (fold >= kMax && count_of(dims_of(given[0])) == 0 && count_of(dims) > 0)
-      refuse("{} has no element to choose", describe(given[0]));
     return {
         {fold == kSum && given[0].dtype == OW_DTYPE_BOOL ? OW_DTYPE_INT64 : given[0].dtype, dims}};
   };
   const auto reference = [fold](const Arguments& given) {
+    if (fold >= kMax && size_of(given[0]) == 0) return fill_with_far_end(given.output(), fold);
     if (kind_of(given[0].dtype) == Kind::kReal) return fold_all(given, fold, real_at);
     fold_all(given, fold, whole_at);
   };
@@ -145,7 +148,8 @@ Definition top_k() {
           .reference = reference};
 }
 
-// The same, with k as an input.
+// The same, with k as an input. The attribute in its place keeps the axis second, and saved models
+// store it.
 Definition top_k_of_input() {
   Definition definition = top_k();
   definition.name = "TopKOfInput";

@@ -94,6 +94,21 @@ Dims unsqueezed(const Arguments& given) {
   return dims;
 }
 
+Definition bit_cast() {
+  const auto infer = [](const Arguments& given) -> Types {
+    const int32_t dtype = dtype_named(given.text(0));
+    if (kind_of(dtype) == Kind::kNone || width_of(dtype) != width_of(given[0].dtype))
+      refuse("{} cannot be read as {}", describe(given[0]), given.text(0));
+    return {{dtype, given.type(0).dims}};
+  };
+  return {.name = "BitCast",
+          .inputs = {{"x"}},
+          .attributes = {required("to", OW_VALUE_TEXT)},
+          .traits = ir::kView,
+          .infer = infer,
+          .reference = copy_bytes};
+}
+
 Definition shape() {
   const auto reference = [](const Arguments& given) {
     std::copy_n(given[0].dims, given[0].rank, static_cast<int64_t*>(given.output().data));
@@ -285,11 +300,23 @@ Definition split() {
           .reference = reference};
 }
 
+int64_t length_of_range(const Arguments& given) {
+  constexpr double kLongest = 1e18;
+  const double step = real_at(given[2], 0);
+  const double steps = std::ceil((real_at(given[1], 0) - real_at(given[0], 0)) / step);
+  if (!(std::abs(steps) < kLongest)) refuse("the step is zero, or the range has no end");
+  if (kind_of(given[0].dtype) == Kind::kReal) return static_cast<int64_t>(std::max(steps, 0.0));
+  // A double would round large integers.
+  const Whole sign = step < 0 ? -1 : 1;
+  const Whole distance = sign * (whole_at(given[1], 0) - whole_at(given[0], 0));
+  return distance <= 0 ? 0
+                       : static_cast<int64_t>((distance - 1) / (sign * whole_at(given[2], 0)) + 1);
+}
+
 Definition range() {
   std::vector<ir::Port> bounds = {promoted("start"), promoted("end"), promoted("step")};
   for (ir::Port& port : bounds) port.flags = OW_PORT_INFERENCE_READS;
   const auto infer = [](const Arguments& given) -> Types {
-    constexpr double kLongest = 1e18;
     bool is_known = true;
     for (size_t port = 0; port < 3; ++port) {
       if (count_of(dims_of(given[port])) != 1)
@@ -297,10 +324,7 @@ Definition range() {
       is_known = is_known && given[port].data != nullptr;
     }
     if (!is_known) return {{given[0].dtype, {kUnknown}}};
-    const double steps =
-        std::ceil((real_at(given[1], 0) - real_at(given[0], 0)) / real_at(given[2], 0));
-    if (!(std::abs(steps) < kLongest)) refuse("the step is zero, or the range has no end");
-    return {{given[0].dtype, {static_cast<int64_t>(std::max(steps, 0.0))}}};
+    return {{given[0].dtype, {length_of_range(given)}}};
   };
   const auto reference = [](const Arguments& given) {
     for (size_t i = 0, count = size_of(given.output()); i < count; ++i) {
@@ -331,6 +355,7 @@ void add_rare_shapes(ir::Registry& registry) {
   define(registry, view("ReshapeTo", {{"x"}, shaping("shape")},
                         {required("known", OW_VALUE_INTS), optional<false>("zero_copies")},
                         reshaped_as_in_onnx));
+  define(registry, bit_cast());
 }
 
 }  // namespace opwright::ops
