@@ -146,7 +146,8 @@ void Compiler::finish(const Outcome& outcome, const std::string& failure) const 
     }
   }
   print_message(outcome.errors);
-  if (outcome.status != 0) throw Error(OW_INVALID_ARGUMENT, failure);
+  if (outcome.status == 0) return;
+  throw Error(refuses_valid_form(outcome.errors) ? OW_UNSUPPORTED : OW_INVALID_ARGUMENT, failure);
 }
 
 std::string Compiler::preprocess(const Source& source, const CompileFlags& flags) const {

@@ -81,4 +81,15 @@ std::optional<std::string> explain_unsupported(std::string_view compiler_errors,
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
+bool refuses_valid_form(std::string_view compiler_errors) {
+  std::istringstream lines(without_colours(compiler_errors));
+  for (std::string line; std::getline(lines, line);) {
+    const size_t message = line.find("error: static");
+    if (line.find("opwright does not support", message) != std::string::npos ||
+        line.find("opwright supports", message) != std::string::npos)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace opwright::toolchain

@@ -12,4 +12,8 @@ namespace opwright::toolchain {
 std::optional<std::string> explain_unsupported(std::string_view compiler_errors,
                                                const std::string& unsupported);
 
+// Whether an error is one of our headers' static assertions against a form that is valid on the
+// chip.
+bool refuses_valid_form(std::string_view compiler_errors);
+
 }  // namespace opwright::toolchain

@@ -93,6 +93,14 @@ def test_what_is_unsupported_is_named(workspace, body, declarations, cause):
     assert len(errors.splitlines()) <= 2
 
 
+def test_an_unsupported_form_of_a_call_has_the_status_of_what_is_unsupported(workspace):
+    call = "AscendC::SoftMax<float, false, false, true>(t, t, t, t, SoftMaxTiling());"
+    source = program(f"AscendC::LocalTensor<float> t;\n{call}")
+    errors = workspace.run_source(source, status=4).stderr
+    assert "does not support the NZ format" in errors
+    assert f"main.asc:{line_of(source, call)}:" in errors
+
+
 # The last character's second byte in GBK is a backslash.
 GBK_COMMENT = "// 向量加法 誠"
 ENCODINGS = {
