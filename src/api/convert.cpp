@@ -3,6 +3,7 @@
 #include "aot/convert.h"
 #include "aot/plugins/node.h"
 #include "api/handles.h"
+#include "api/interruptible.h"
 #include "base/shared_library.h"
 #include "litert/reader.h"
 #include "toolchain/process.h"
@@ -127,6 +128,7 @@ const char* ow_aot_custom_code_to_op_key(const char* code) {
 
 ow_status ow_aot_convert(const ow_aot_options* options, const char** summary) {
   return guarded([&] {
+    const opwright::api::Interruptible waiting;
     const aot::Config config = config_of(required(options));
     try {
       const char* text =
