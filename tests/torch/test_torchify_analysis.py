@@ -372,7 +372,7 @@ def test_says_that_it_cannot_follow_arrays_of_owners(workspace, declaration):
 )
 def test_refuses_a_size_from_a_method_that_it_cannot_follow(workspace, owner):
     source = with_owners("Array in(n), out(n);", owner=owner)
-    assert "needs a value from 'in'" in dry_run(workspace, source, status=4).stderr
+    assert "which owns device memory" in dry_run(workspace, source, status=4).stderr
 
 
 def test_new_sizes_need_every_shape(workspace):
