@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import harness
+from figures import record_cost
 from timing import MEGABYTE, medians
 from workers import LARGE, TENFOLD, start_worker
 
@@ -38,15 +39,19 @@ def report_time(plain: Starter, checked: Starter, rounds: int) -> None:
         )
         ratios = f"{ours / one:.1f}x | {ours / two:.1f}x | {tenfold / ours:.1f}x"
         print(f"| {name} | {ours * 1e3:.1f} | {ratios} |", flush=True)
+        record_cost(f"checked {name}", "unchecked", ours / one, 10, 3)
 
 
 def report_memory(plain: Starter, checked: Starter) -> None:
     print("\n| Kernel | Rows | Checked, MB | Unchecked, MB | Ratio |\n|---|---|---|---|---|")
+    ratios = []
     for name in harness.CASES:
         for shape in (LARGE, TENFOLD):
             ours, theirs = (start(1)("peak_bytes", name, shape, True) for start in (checked, plain))
             sizes = f"{ours / MEGABYTE:.0f} | {theirs / MEGABYTE:.0f} | {ours / theirs:.2f}x"
             print(f"| {name} | {shape[0]} | {sizes} |", flush=True)
+            ratios.append(ours / theirs)
+    record_cost("checked memory, at worst", "unchecked", max(ratios), 2)
 
 
 def main() -> None:

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from figures import Figure
+
 STACK_LIMIT = 1024
 
 
@@ -46,10 +48,13 @@ class Aim:
     def __str__(self) -> str:
         return f"{self.floor:.2f}x, {self.goal:.2f}x"
 
-    def judge(self, ours: int, baseline: int) -> str:
-        ratio = ours / baseline
-        reached = "goal" if ratio <= self.goal else "floor" if ratio <= self.floor else "missed"
-        return f"{ours:,} (**{ratio:.2f}x**, {reached})"
+    def judge(self, title: str, ours: int, baseline: int) -> str:
+        figure = Figure(
+            title, "TFLite Micro", ours / baseline, self.floor, self.goal, is_speed=False
+        )
+        figure.record()
+        reached = "floor" if figure.verdict == "met" else figure.verdict
+        return f"{ours:,} (**{figure.ratio:.2f}x**, {reached})"
 
 
 INSTRUCTIONS = Aim(0.7, 0.5)
@@ -79,11 +84,14 @@ def row(folder: Path, name: str, target: str, folds: bool) -> str:
     flash, stack = measured["flash_bytes"], measured["stack_bytes"]
     flash_ratio = flash / (baseline.code + model.stat().st_size)
     speed = DENSE_INSTRUCTIONS if name == "ad" else INSTRUCTIONS
+    title = name + ("" if folds else ", zero filters kept")
     cells = [
-        name + ("" if folds else ", zero filters kept") + ("" if measured["golden"] else ", smoke"),
-        speed.judge(measured["instructions"], baseline.instructions),
-        ARENA.judge(report["arena_bytes"], baseline.arena),
-        CODE.judge(measured["code_bytes"], baseline.code),
+        title + ("" if measured["golden"] else ", smoke"),
+        speed.judge(
+            f"{title}, {target}: instructions", measured["instructions"], baseline.instructions
+        ),
+        ARENA.judge(f"{title}, {target}: arena", report["arena_bytes"], baseline.arena),
+        CODE.judge(f"{title}, {target}: code", measured["code_bytes"], baseline.code),
         f"{flash:,} (**{flash_ratio:.2f}x**{'' if flash_ratio < 1 else ', missed'})",
         f"{stack:,}{'' if stack < STACK_LIMIT else ' (missed)'}",
     ]

@@ -17,6 +17,7 @@ import harness
 import numpy as np
 import onnxruntime
 import torch
+from figures import record_cost, record_speed, threads_named
 from onnx import TensorProto, helper
 from timing import MEGABYTE, medians, resident_bytes, seconds_per_call
 
@@ -67,6 +68,7 @@ def report_overhead(rounds: int, nodes: int = 1000) -> None:
     np.testing.assert_allclose(ours()[0], theirs()[0], 1e-5)
     us, them = (each / nodes * 1e9 for each in take_turns(rounds, 50, ours, theirs))
     print(f"a tiny node: {us:.0f} ns, against {them:.0f} ns in ONNX Runtime: {us / them:.2f}x")
+    record_cost("a tiny node of a graph", "ONNX Runtime", us / them, 0.5)
 
 
 def eight_operators(library: Any, x: Any, y: Any) -> Any:
@@ -87,6 +89,8 @@ def report_fusion(rounds: int) -> None:
         us, them = (each * 1e3 for each in take_turns(rounds, 5, ours, eager))
         times = f"{us:.2f} ms, against {them:.2f} ms in eager: {them / us:.2f}x"
         print(f"8 operators on 4M floats, threads={threads}: {times}")
+        title = f"8 elementwise operators, {threads_named(threads)}"
+        record_speed(title, "PyTorch eager", them / us, 3)
 
 
 def decoder(library: Path, layers: int = 32) -> ow.Graph:

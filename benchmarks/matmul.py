@@ -5,32 +5,24 @@ Every figure is a ratio of medians of things that took turns in the same run.
 
 import argparse
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import harness
 import numpy as np
 import torch
+from figures import record_speed, threads_named
+from timing import medians, seconds_per_call
 
 SOURCE = harness.ROOT / "benchmarks/kernels/matmul.asc"
 KERNELS = {"Matmul object": "matmul_object", "LoadData, Mmad, Fixpipe": "matmul_instructions"}
 CALLS = 3
 # OpenBLAS's threads spin for about 0.1 s after a call, and would take a core from the next side.
 PAUSE_SECONDS = 0.15
-
-
-def seconds_per_call(function: Callable[[], object]) -> float:
-    time.sleep(PAUSE_SECONDS)
-    function()  # wakes the threads and warms the caches
-    start = time.perf_counter()
-    for _ in range(CALLS):
-        function()
-    return (time.perf_counter() - start) / CALLS
 
 
 def report(library: Path, size: int, rounds: int) -> None:
@@ -48,12 +40,13 @@ def report(library: Path, size: int, rounds: int) -> None:
         sides[name]()
         np.testing.assert_allclose(c.numpy(), expected, rtol=1e-4, atol=1e-6 * size)
 
-    samples = [[seconds_per_call(side) for side in sides.values()] for _ in range(rounds)]
-    numpy, *ours = (statistics.median(column) for column in zip(*samples, strict=True))
-    threads = os.environ["OPWRIGHT_THREADS"]
+    turns = (partial(seconds_per_call, side, CALLS) for side in sides.values())
+    numpy, *ours = medians(rounds, *turns, pause=PAUSE_SECONDS)
+    threads = int(os.environ["OPWRIGHT_THREADS"])
     for name, seconds in zip(KERNELS, ours, strict=True):
         times = f"{seconds * 1e3:.2f} | {numpy * 1e3:.2f} | {numpy / seconds:.2f}x"
         print(f"| {name} | {size} | {threads} | {times} |", flush=True)
+    record_speed(f"half Matmul, {threads_named(threads)}", "NumPy float32", numpy / ours[0], 0.8, 1)
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 import zoo
+from figures import record_cost, record_speed, threads_named
 from onnx import TensorProto, helper, numpy_helper
 from timing import MEGABYTE, medians, resident_bytes, seconds_per_call
 
@@ -26,6 +27,7 @@ import opwright as ow
 
 Run = Callable[[zoo.Inputs], list[Any]]
 TOLERANCE = 1e-4
+PEER = "ONNX Runtime"
 
 
 def ours(path: Path, threads: int, precision: Any = "float32") -> Run:
@@ -61,6 +63,8 @@ class Case:
     title: str
     model: str
     samples: Callable[[], list[zoo.Inputs]]
+    floor: float = 1.0
+    goal: float = 1.25
 
 
 def decoding_steps() -> list[zoo.Inputs]:
@@ -74,8 +78,8 @@ def decoding_steps() -> list[zoo.Inputs]:
 
 
 CASES = [
-    Case("ResNet-50", "resnet50", lambda: [zoo.image()]),
-    Case("MiniLM, 128 tokens", "minilm", lambda: [zoo.sentences(1, 128)]),
+    Case("ResNet-50", "resnet50", lambda: [zoo.image()], 1.15, 1.35),
+    Case("MiniLM, 128 tokens", "minilm", lambda: [zoo.sentences(1, 128)], 1.15, 1.35),
     Case("ViT-base", "vit", lambda: [zoo.image()]),
     Case("MobileNetV2", "mobilenetv2", lambda: [zoo.image()]),
     Case("DistilGPT-2, a token", "distilgpt2", decoding_steps),
@@ -120,6 +124,8 @@ def speed(rounds: int) -> None:
                 f"{other:.1f} | {other / mine:.2f}x | {error:.0e} |",
                 flush=True,
             )
+            title = f"{case.title}, {threads_named(threads)}"
+            record_speed(title, PEER, peer / mine, case.floor, case.goal)
 
 
 def bf16(rounds: int) -> None:
@@ -133,6 +139,8 @@ def bf16(rounds: int) -> None:
         error = distance(sides[0](samples[0]), sides[1](samples[0]))
         mine, peer = race(samples, rounds, *sides)
         print(f"| {case.title} | {mine:.1f} | {peer:.1f} | {peer / mine:.2f}x | {error:.0e} |")
+        if has_products and case in CASES[:2]:
+            record_speed(f"{case.title}, bf16, 1 thread", f"{PEER} float32", peer / mine, 1.7, 2.2)
 
 
 def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -153,6 +161,7 @@ def cost_of(load: Callable[[Path, int], Run], path: Path, inputs: zoo.Inputs) ->
 def loading(rounds: int) -> None:
     print("| Model | ONNX Runtime, ms | From .onnx | From .owm | Its peak, MB | Ours | From .owm |")
     print("|---" * 7 + "|")
+    shares = []
     for case in CASES[:5]:
         path, inputs = zoo.path_of(case.model), case.samples()[0]
         with tempfile.NamedTemporaryFile(suffix=".owm") as saved:
@@ -170,6 +179,11 @@ def loading(rounds: int) -> None:
             *(f"{each / peaks[0]:.2f}x |" for each in peaks[1:]),
             flush=True,
         )
+        shares.append([times[1] / times[0], times[2] / times[0], max(peaks[1:]) / peaks[0]])
+    from_onnx, from_owm, peak = np.max(shares, axis=0)
+    record_speed("loading .onnx, at worst", PEER, 1 / from_onnx, 1, 2)
+    record_speed("loading .owm, at worst", PEER, 1 / from_owm, 1.5, 3)
+    record_cost("a model's peak memory, at worst", PEER, peak, 1, 0.7)
 
 
 def share_of_avx2_peak(library: str, rounds: int) -> tuple[float, float]:
@@ -198,6 +212,7 @@ def gemm(rounds: int) -> None:
     print(
         f"A product of 1024x1024 matrices reaches {usual:.0%} of AVX2's peak, {best:.0%} at best."
     )
+    record_speed("GEMM with AVX2 forced", "bare multiply-adds", usual, 0.85)
 
 
 def main() -> None:

@@ -4,16 +4,17 @@ The operator is the one that `opwright new` writes. The sides take turns, and fi
 """
 
 import argparse
-import statistics
 import subprocess
 import tempfile
-import timeit
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from figures import record_cost
 from numpy.typing import ArrayLike
+from timing import medians, seconds_per_call
 
 import opwright as ow
 
@@ -39,15 +40,13 @@ def main() -> None:
     for side in sides.values():
         np.testing.assert_array_equal(side(), 2 * array)
 
-    rounds = [
-        [timeit.timeit(side, number=CALLS) for side in sides.values()]
-        for _ in range(options.rounds)
-    ]
-    peer, *ours = (statistics.median(column) / CALLS for column in zip(*rounds, strict=True))
+    turns = (partial(seconds_per_call, side, CALLS) for side in sides.values())
+    peer, *ours = medians(options.rounds, *turns, pause=0)
     print(f"PyTorch {torch.__version__}\n")
     print("| Inputs | opwright, µs | torch.add, µs | Cost |\n|---|---|---|---|")
     for name, seconds in zip(list(sides)[1:], ours, strict=True):
         print(f"| {name} | {seconds * 1e6:.2f} | {peer * 1e6:.2f} | {seconds / peer:.1f}x |")
+        record_cost(f"a tiny operator on {name}", "torch.add", seconds / peer, 5)
 
 
 if __name__ == "__main__":

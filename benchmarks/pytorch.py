@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from figures import record_cost, record_speed
 from timing import medians, seconds_per_call
 from torch import nn
 from torch.nn import functional
@@ -92,6 +93,9 @@ def device(rounds: int) -> None:
         moved = [copy.deepcopy(each).to("npu") for each in operands]
         cpu, ours = race([partial(function, *operands), partial(function, *moved)], rounds)
         print(f"| {name} | {cpu:.2f} | {ours:.2f} | {ours / cpu:.2f}x |")
+        record_cost(
+            f"`npu`: {name}", "the CPU", ours / cpu, 1.2 if function is training_step else 1.1
+        )
 
 
 def replay(rounds: int) -> None:
@@ -121,6 +125,7 @@ def replay(rounds: int) -> None:
     print(
         f"\n100 small kernels: {called:.3f} ms called, {ours:.3f} ms replayed, {called / ours:.1f}x"
     )
+    record_speed("100 small kernels, replayed", "called", called / ours, 3)
 
 
 def backends(rounds: int) -> None:
@@ -133,8 +138,9 @@ def backends(rounds: int) -> None:
             torch.testing.assert_close(side(), block(x), rtol=1e-3, atol=1e-3)
         # With pauses, since these sides have threads of their own, which go on spinning.
         turns = (partial(seconds_per_call, side, 2) for side in sides)
-        times = [1e3 * seconds for seconds in medians(rounds, *turns)]
-    print("\nA transformer block: eager {:.1f} ms, Inductor {:.1f}, opwright {:.1f}".format(*times))
+        eager, inductor, ours = (1e3 * seconds for seconds in medians(rounds, *turns))
+    print(f"\nA transformer block: eager {eager:.1f} ms, Inductor {inductor:.1f}, ours {ours:.1f}")
+    record_speed("a compiled transformer block", "Inductor", inductor / ours, 1)
 
 
 def main() -> None:

@@ -21,10 +21,11 @@ def resident_bytes(field: str) -> int:
     return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(field))
 
 
-def medians(rounds: int, *measurements: Callable[[], float]) -> list[float]:
+def medians(rounds: int, *measurements: Callable[[], float], pause: float = 0.02) -> list[float]:
+    """The measurements take turns. The pause lets the last one's threads stop spinning."""
     samples: list[list[float]] = [[] for _ in measurements]
     for _ in range(rounds):
         for measure, results in zip(measurements, samples, strict=True):
-            time.sleep(0.02)  # lets the last one's threads stop spinning
+            time.sleep(pause)
             results.append(measure())
     return [statistics.median(results) for results in samples]

@@ -1,4 +1,4 @@
-"""Times Ascend C kernels against PyTorch eager. Run it with `./dev bench`.
+"""Times Ascend C kernels against PyTorch eager. Run `./dev bench vector_kernels`.
 
 Every figure is a ratio of medians of things that took turns in the same run.
 """
@@ -14,10 +14,17 @@ from pathlib import Path
 
 import harness
 import torch
+from figures import record_cost, record_speed, threads_named
 from timing import MEGABYTE, medians
 from workers import LARGE, SMALL, TENFOLD, start_worker
 
 SCALING_CASE = "add + RMSNorm, half"
+FLOORS_AND_GOALS = {
+    "add + RMSNorm, half": (1.5, 3.0),
+    "row softmax, float": (0.9, 1.4),
+    "SwiGLU, half": (0.9, 1.4),
+    "add, float": (0.5, 1.0),
+}
 
 
 def report_speed(workers: dict[int, Callable[..., float]], rounds: int) -> None:
@@ -32,6 +39,9 @@ def report_speed(workers: dict[int, Callable[..., float]], rounds: int) -> None:
                 ours, eager = medians(rounds, *sides)
                 times = f"{ours * 1e6:.1f} | {eager * 1e6:.1f} | {eager / ours:.2f}x"
                 print(f"| {name} | {shape[0]}x{shape[1]} | {threads} | {times} |", flush=True)
+                if shape == LARGE and threads == 1:
+                    title = f"{name}, {threads_named(threads)}"
+                    record_speed(title, "PyTorch eager", eager / ours, *FLOORS_AND_GOALS[name])
 
 
 def report_scaling(workers: dict[int, Callable[..., float]], rounds: int) -> None:
@@ -45,6 +55,7 @@ def report_scaling(workers: dict[int, Callable[..., float]], rounds: int) -> Non
     )
     print(f"\n{SCALING_CASE}: two threads are {one / two:.2f}x one")
     print(f"{SCALING_CASE}: ten times the rows take {tenfold / one:.1f}x the time")
+    record_speed(f"{SCALING_CASE}, 2 threads", "1 thread", one / two, 1.6)
 
 
 def report_memory(library: Path) -> None:
@@ -68,6 +79,7 @@ def report_compile_time(folder: Path, rounds: int) -> None:
         partial(seconds, os.environ.get("OPWRIGHT_CXX", "g++"), str(hello)),
     )
     print(f"compiling add + RMSNorm: {kernel:.2f} s, {kernel / plain:.1f}x a hello world")
+    record_cost("compiling a kernel", "a hello world", kernel / plain, 5)
 
 
 def main() -> None:
