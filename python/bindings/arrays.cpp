@@ -2,6 +2,7 @@
 
 #include <nanobind/ndarray.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -69,6 +70,21 @@ char kind_of(nb::dlpack::dtype type) {
   return '\0';
 }
 
+// torch.to_dlpack, for a plain tensor or a parameter. Other subclasses may own no memory.
+nb::handle exporter_of_torch(nb::handle array) {
+  static nb::handle tensor;
+  static nb::handle parameter;
+  static nb::handle exporter;
+  if (!exporter.is_valid()) {
+    if (!nb::hasattr(array, "is_neg") || !nb::hasattr(array, "untyped_storage")) return {};
+    const nb::module_ torch = nb::module_::import_("torch");
+    tensor = kept(torch.attr("Tensor"));
+    parameter = kept(torch.attr("nn").attr("Parameter"));
+    exporter = kept(torch.attr("to_dlpack"));
+  }
+  return array.type().is(tensor) || array.type().is(parameter) ? exporter : nb::handle();
+}
+
 std::string dtype_text(nb::handle array) {
   return nb::hasattr(array, "dtype") ? nb::str(nb::object(array.attr("dtype"))).c_str() : "";
 }
@@ -127,13 +143,31 @@ bool ArrayView::read_buffer(nb::handle array) {
 }
 
 // PyTorch's __dlpack__ is written in Python, and takes several times as long as a tiny operator.
+// Its numpy() would leave the tensor unable to resize.
 bool ArrayView::read_torch_tensor(nb::handle array) {
-  static const nb::handle mark = kept(nb::str("requires_grad"));
-  static const nb::handle method = kept(nb::str("numpy"));
-  if (!nb::hasattr(array, mark)) return false;
-  const nb::object shared = nb::steal(PyObject_CallMethodNoArgs(array.ptr(), method.ptr()));
-  if (!shared.is_valid()) PyErr_Clear();
-  return shared.is_valid() && read_buffer(shared);
+  static const nb::handle is_neg = kept(nb::str("is_neg"));
+  const nb::handle to_dlpack = exporter_of_torch(array);
+  if (!to_dlpack.is_valid() || !array.attr(is_neg)().is(Py_False)) return false;
+  const nb::object capsule = nb::steal(PyObject_CallOneArg(to_dlpack.ptr(), array.ptr()));
+  const auto* exported = static_cast<const nb::dlpack::dltensor*>(
+      capsule.is_valid() ? PyCapsule_GetPointer(capsule.ptr(), "dltensor") : nullptr);
+  if (exported == nullptr) {
+    PyErr_Clear();
+    return false;
+  }
+  // A complex tensor may have a conjugation pending, which only __dlpack__ looks for.
+  const char kind = kind_of(exported->dtype);
+  if (exported->device.device_type != nb::device::cpu::value || kind == 'c' ||
+      exported->strides == nullptr)
+    return false;
+  set_rank(exported->ndim);
+  std::copy_n(exported->shape, exported->ndim, dims_);
+  std::copy_n(exported->strides, exported->ndim, strides_);
+  tensor_.dtype = dtype_of(kind, exported->dtype.bits / 8);
+  tensor_.data = static_cast<char*>(exported->data) + exported->byte_offset;
+  tensor_.strides = strides_;
+  owner_ = capsule;
+  return tensor_.dtype != OW_DTYPE_UNDEFINED;
 }
 
 bool ArrayView::read_dlpack(nb::handle array) {
