@@ -20,6 +20,8 @@ namespace {
 // Ignored by default, and debuggers pass it on in silence.
 constexpr int kTickSignal = SIGURG;
 constexpr int kTicksPerSecond = 4;
+// Nearly all arithmetic is inexact, and clearing a flag is slow.
+constexpr int kTellingFlags = FE_ALL_EXCEPT & ~FE_INEXACT;
 constexpr size_t kSignalStackBytes = size_t{256} * 1024;
 
 struct sigaction previous_actions[NSIG];
@@ -181,16 +183,20 @@ int watchdog_seconds() {
   return seconds;
 }
 
-TrapScope::TrapScope() {
+// The mode and the flags are kept apart, since fegetenv and fesetenv take a quarter of the time of
+// a small launch on x86.
+TrapScope::TrapScope() : callers_flags_(std::fetestexcept(kTellingFlags)) {
   install_handlers_once();
   thread_local ThreadWatch watch;
   watch.set_active(true);
-  std::fegetenv(&callers_mode_);
-  std::fesetenv(FE_DFL_ENV);
+  fegetmode(&callers_mode_);
+  fesetmode(FE_DFL_MODE);
 }
 
 TrapScope::~TrapScope() {
-  std::fesetenv(&callers_mode_);
+  if (const int raised = std::fetestexcept(kTellingFlags) & ~callers_flags_)
+    std::feclearexcept(raised);
+  fesetmode(&callers_mode_);
   ThreadWatch::current()->set_active(false);
 }
 

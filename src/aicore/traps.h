@@ -20,7 +20,8 @@ class TrapScope {
   ~TrapScope();
 
  private:
-  std::fenv_t callers_mode_{};
+  femode_t callers_mode_{};
+  int callers_flags_;
 };
 
 // Runs users' host code, which must not throw. If that crashes, its frames are dropped with all

@@ -32,7 +32,7 @@ constexpr KnownChip kChips[] = {
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](unsigned char x, unsigned char y) {
-    return std::tolower(x) == std::tolower(y);
+    return x == y || std::tolower(x) == std::tolower(y);
   });
 }
 

@@ -3,6 +3,7 @@
 #include "support/kernel.h"
 // After the kernel's header, whose assert must survive it.
 #include <cassert>
+#include <cfenv>
 
 namespace opwright::testing {
 namespace {
@@ -24,6 +25,22 @@ class Faults : public ::testing::Test {
     EXPECT_THAT(ran.values(), Each(1));
   }
 };
+
+TEST_F(Faults, KernelAndHostKeepTheirFloatingPointStatesApart) {
+  const DeviceArray<float> values(Numbers{1, 0x1p-30, 0});
+  std::feclearexcept(FE_DIVBYZERO);
+  std::fesetround(FE_UPWARD);
+  run([&] {
+    auto tensor = values.tensor();
+    tensor.SetValue(0, tensor.GetValue(0) + tensor.GetValue(1));
+    tensor.SetValue(2, tensor.GetValue(1) / tensor.GetValue(2));
+  });
+  const int rounding = std::fegetround();
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(rounding, FE_UPWARD);
+  EXPECT_EQ(std::fetestexcept(FE_DIVBYZERO), 0);
+  EXPECT_THAT(values.values(), ::testing::ElementsAre(1, 0x1p-30, INFINITY));
+}
 
 TEST_F(Faults, BuffersOverflowUb) {
   const std::string failure = failure_of(
