@@ -31,7 +31,8 @@ void record(ow_aot_reply* reply, Function function) {
 }
 
 aot::Config config_of(const ow_aot_options& options) {
-  if (options.size < sizeof options)
+  // Callers of the first release know no field behind this one.
+  if (options.size < offsetof(ow_aot_options, registry) + sizeof(void*))
     fail(OW_INVALID_ARGUMENT, "the options' size must be that of their structure");
   aot::Config config;
   if (options.config_path != nullptr) read_config_file(config, options.config_path);

@@ -41,7 +41,8 @@ class Ports {
 
 engine::ModelOptions options_of(const ow_model_options* given) {
   if (given == nullptr) return {};
-  if (given->size < sizeof *given)
+  // Callers of the first release know no field behind this one.
+  if (given->size < offsetof(ow_model_options, shape_count) + sizeof(size_t))
     fail(OW_INVALID_ARGUMENT, "the options' size must be that of their structure");
   if (given->precision != OW_PRECISION_FLOAT32 && given->precision != OW_PRECISION_BFLOAT16)
     fail(OW_INVALID_ARGUMENT, "the precision is not known");

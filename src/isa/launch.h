@@ -10,14 +10,14 @@ extern "C" {
 #endif
 
 // What a parameter of the kernel points to.
-typedef struct ow_region {
+typedef struct ow_job_region {
   void* data;
   size_t bytes;
   int is_writable;
-} ow_region;
+} ow_job_region;
 
 typedef struct ow_job {
-  const ow_region* regions;  // the inputs, the outputs, the workspace and the tiling data
+  const ow_job_region* regions;  // the inputs, the outputs, the workspace and the tiling data
   size_t region_count;
   uint32_t blocks;  // they run one after another
   uint8_t* buffer;  // it stands in for UB
@@ -27,7 +27,7 @@ typedef struct ow_job {
 } ow_job;
 
 // Returns 0, or 2 if the kernel was stopped. One kernel runs at a time in a module.
-int32_t ow_run_job(ow_job* job, void (*kernel)(const ow_region*));
+int32_t ow_run_job(ow_job* job, void (*kernel)(const ow_job_region*));
 
 #ifdef __cplusplus
 }

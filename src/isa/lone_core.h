@@ -44,7 +44,7 @@ class LoneCore {
   // How many of the bytes at `address`, which is within the span's operand, exist. Kernels run a
   // tile past the end of a tensor, which on the chip does no harm, but here would reach the next.
   uint64_t room(const ow_span& span, const Byte* address, uint64_t bytes, bool writes) const {
-    const ow_region region = region_of(span);
+    const ow_job_region region = region_of(span);
     if (writes && region.is_writable == 0) stop("it writes to an input");
     const uint64_t offset = distance(region.data, address);
     const uint64_t left = offset < region.bytes ? region.bytes - offset : 0;
@@ -119,7 +119,7 @@ class LoneCore {
     return reinterpret_cast<uintptr_t>(to) - reinterpret_cast<uintptr_t>(from);
   }
 
-  ow_region region_of(const ow_span& span) const {
+  ow_job_region region_of(const ow_span& span) const {
     if (span.memory != OW_GLOBAL) return {job_.buffer, job_.buffer_bytes, 1};
     // Outputs first, since an operator that updates an input has it twice.
     for (size_t i = job_.region_count; i-- > 0;) {

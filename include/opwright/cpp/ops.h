@@ -5,6 +5,7 @@
 
 namespace ow {
 namespace ops {
+namespace detail {
 
 inline GraphBuilder builder_of(const std::vector<Input>& inputs) {
   for (const Input& input : inputs) {
@@ -18,8 +19,10 @@ inline std::vector<Value> built_in(const char* name, const std::vector<Input>& i
   return builder_of(inputs).op(name, inputs, attributes, {{}, {}, true});
 }
 
+}  // namespace detail
+
 #define OW_UNARY(function, Name) \
-  inline Value function(const Value& x) { return built_in(#Name, {x})[0]; }
+  inline Value function(const Value& x) { return detail::built_in(#Name, {x})[0]; }
 OW_UNARY(neg, Neg)
 OW_UNARY(abs, Abs)
 OW_UNARY(relu, Relu)
@@ -41,8 +44,10 @@ OW_UNARY(shape, Shape)
 OW_UNARY(nonzero, NonZero)
 #undef OW_UNARY
 
-#define OW_BINARY(function, Name) \
-  inline Value function(const Input& a, const Input& b) { return built_in(#Name, {a, b})[0]; }
+#define OW_BINARY(function, Name)                         \
+  inline Value function(const Input& a, const Input& b) { \
+    return detail::built_in(#Name, {a, b})[0];            \
+  }
 OW_BINARY(add, Add)
 OW_BINARY(sub, Sub)
 OW_BINARY(mul, Mul)
@@ -65,7 +70,7 @@ OW_BINARY(matmul, MatMul)
 
 #define OW_REDUCTION(function, Name)                                                     \
   inline Value function(const Value& x, const Shape& axes = {}, bool keepdims = false) { \
-    return built_in(#Name, {x}, {{"axes", axes}, {"keepdims", keepdims}})[0];            \
+    return detail::built_in(#Name, {x}, {{"axes", axes}, {"keepdims", keepdims}})[0];    \
   }
 OW_REDUCTION(reduce_sum, ReduceSum)
 OW_REDUCTION(reduce_mean, ReduceMean)
@@ -100,100 +105,100 @@ struct Window {
 };
 
 inline Value cast(const Value& x, int32_t dtype) {
-  return built_in("Cast", {x}, {{"to", ow_dtype_name(dtype)}})[0];
+  return detail::built_in("Cast", {x}, {{"to", ow_dtype_name(dtype)}})[0];
 }
 inline Value where(const Value& condition, const Input& a, const Input& b) {
-  return built_in("Where", {condition, a, b})[0];
+  return detail::built_in("Where", {condition, a, b})[0];
 }
 
 inline Value reshape(const Value& x, const Sizes& shape) {
-  return built_in("Reshape", {x, shape.beside(x)})[0];
+  return detail::built_in("Reshape", {x, shape.beside(x)})[0];
 }
 inline Value expand(const Value& x, const Sizes& shape) {
-  return built_in("Expand", {x, shape.beside(x)})[0];
+  return detail::built_in("Expand", {x, shape.beside(x)})[0];
 }
 inline Value squeeze(const Value& x, const Shape& axes) {
-  return built_in("Squeeze", {x}, {{"axes", axes}})[0];
+  return detail::built_in("Squeeze", {x}, {{"axes", axes}})[0];
 }
 inline Value unsqueeze(const Value& x, const Shape& axes) {
-  return built_in("Unsqueeze", {x}, {{"axes", axes}})[0];
+  return detail::built_in("Unsqueeze", {x}, {{"axes", axes}})[0];
 }
 inline Value transpose(const Value& x, const Shape& axes = {}) {
-  return built_in("Transpose", {x}, {{"axes", axes}})[0];
+  return detail::built_in("Transpose", {x}, {{"axes", axes}})[0];
 }
 inline Value slice(const Value& x, const Sizes& starts, const Sizes& ends, const Shape& axes = {},
                    const Shape& steps = {}) {
-  return built_in("Slice", {x, starts.beside(x), ends.beside(x)},
-                  {{"axes", axes}, {"steps", steps}})[0];
+  return detail::built_in("Slice", {x, starts.beside(x), ends.beside(x)},
+                          {{"axes", axes}, {"steps", steps}})[0];
 }
 inline Value concat(const std::vector<Value>& parts, int64_t axis = 0) {
-  return built_in("Concat", {parts}, {{"axis", axis}})[0];
+  return detail::built_in("Concat", {parts}, {{"axis", axis}})[0];
 }
 inline std::vector<Value> split(const Value& x, const Shape& sizes, int64_t axis = 0) {
-  return built_in("Split", {x}, {{"sizes", sizes}, {"axis", axis}});
+  return detail::built_in("Split", {x}, {{"sizes", sizes}, {"axis", axis}});
 }
 inline Value arange(const Input& start, const Input& end, const Input& step = 1) {
-  return built_in("Range", {start, end, step})[0];
+  return detail::built_in("Range", {start, end, step})[0];
 }
 
 inline Value gather(const Value& x, const Input& indices, int64_t axis = 0) {
-  return built_in("Gather", {x, indices}, {{"axis", axis}})[0];
+  return detail::built_in("Gather", {x, indices}, {{"axis", axis}})[0];
 }
 inline Value gather_elements(const Value& x, const Value& indices, int64_t axis = 0) {
-  return built_in("GatherElements", {x, indices}, {{"axis", axis}})[0];
+  return detail::built_in("GatherElements", {x, indices}, {{"axis", axis}})[0];
 }
 inline Value scatter(const Value& x, const Input& indices, const Value& updates, int64_t axis = 0,
                      bool add = false) {
-  return built_in("Scatter", {x, indices, updates}, {{"axis", axis}, {"add", add}})[0];
+  return detail::built_in("Scatter", {x, indices, updates}, {{"axis", axis}, {"add", add}})[0];
 }
 
 inline Value argmax(const Value& x, int64_t axis = -1) {
-  return built_in("ArgMax", {x}, {{"axis", axis}})[0];
+  return detail::built_in("ArgMax", {x}, {{"axis", axis}})[0];
 }
 inline Value cumsum(const Value& x, int64_t axis = -1) {
-  return built_in("CumSum", {x}, {{"axis", axis}})[0];
+  return detail::built_in("CumSum", {x}, {{"axis", axis}})[0];
 }
 inline Value softmax(const Value& x, int64_t axis = -1) {
-  return built_in("Softmax", {x}, {{"axis", axis}})[0];
+  return detail::built_in("Softmax", {x}, {{"axis", axis}})[0];
 }
 // The values and their indices.
 inline std::pair<Value, Value> top_k(const Value& x, int64_t k, int64_t axis = -1) {
-  const std::vector<Value> outputs = built_in("TopK", {x}, {{"k", k}, {"axis", axis}});
+  const std::vector<Value> outputs = detail::built_in("TopK", {x}, {{"k", k}, {"axis", axis}});
   return {outputs[0], outputs[1]};
 }
 
 inline Value layer_norm(const Value& x, const Input& gain = {}, const Input& bias = {},
                         double epsilon = 1e-5) {
-  return built_in("LayerNorm", {x, gain, bias}, {{"epsilon", epsilon}})[0];
+  return detail::built_in("LayerNorm", {x, gain, bias}, {{"epsilon", epsilon}})[0];
 }
 inline Value rms_norm(const Value& x, const Input& gain = {}, const Input& bias = {},
                       double epsilon = 1e-5) {
-  return built_in("RmsNorm", {x, gain, bias}, {{"epsilon", epsilon}})[0];
+  return detail::built_in("RmsNorm", {x, gain, bias}, {{"epsilon", epsilon}})[0];
 }
 inline Value batch_norm(const Value& x, const Value& gain, const Value& bias, const Value& mean,
                         const Value& variance, double epsilon = 1e-5) {
-  return built_in("BatchNorm", {x, gain, bias, mean, variance}, {{"epsilon", epsilon}})[0];
+  return detail::built_in("BatchNorm", {x, gain, bias, mean, variance}, {{"epsilon", epsilon}})[0];
 }
 
 inline Value conv(const Value& x, const Value& weights, const Input& bias = {},
                   const Window& window = {}, int64_t groups = 1) {
-  return built_in("Conv", {x, weights, bias}, window.with("groups", groups))[0];
+  return detail::built_in("Conv", {x, weights, bias}, window.with("groups", groups))[0];
 }
 inline Value max_pool(const Value& x, const Shape& size, const Window& window = {}) {
-  return built_in("MaxPool", {x}, window.with("size", size))[0];
+  return detail::built_in("MaxPool", {x}, window.with("size", size))[0];
 }
 inline Value average_pool(const Value& x, const Shape& size, const Window& window = {}) {
-  return built_in("AveragePool", {x}, window.with("size", size))[0];
+  return detail::built_in("AveragePool", {x}, window.with("size", size))[0];
 }
 
 inline std::vector<Value> if_else(const Value& condition, const Graph& then_branch,
                                   const Graph& else_branch, const std::vector<Value>& inputs = {}) {
-  return built_in("If", {condition, inputs},
-                  {{"then_branch", then_branch}, {"else_branch", else_branch}});
+  return detail::built_in("If", {condition, inputs},
+                          {{"then_branch", then_branch}, {"else_branch", else_branch}});
 }
 inline std::vector<Value> while_loop(const Graph& condition, const Graph& body,
                                      const std::vector<Value>& inputs) {
-  return built_in("While", {inputs}, {{"condition", condition}, {"body", body}});
+  return detail::built_in("While", {inputs}, {{"condition", condition}, {"body", body}});
 }
 
 }  // namespace ops
