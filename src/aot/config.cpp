@@ -13,6 +13,7 @@
 #include "formats/bytes.h"
 #include "toolchain/encoding.h"
 #include "toolchain/files.h"
+#include "toolchain/text.h"
 
 namespace opwright::aot {
 namespace {

@@ -185,6 +185,26 @@ def test_tiling_data_that_arm_lays_out_differently_does_not_compile(
     assert "The tiling data of Laid has another size here than on the host" in errors
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+def test_a_kernel_as_an_editor_saved_it(tmp_path, workspace, encoding):
+    # In GBK, the comment's last byte is a backslash.
+    kernel = """extern "C" __global__ __aicore__ void kernel(GM_ADDR, GM_ADDR y, GM_ADDR, GM_ADDR) {
+          *(__gm__ float*)y = 1; // \u8aa0
+          *(__gm__ float*)y = 7;
+        }"""
+    files = operators.project("Saved", PORTS, kernel, folder="ops")
+    other = type(workspace)(tmp_path)
+    other.write(
+        {
+            name: text.encode(encoding) if "op_kernel" in name else text
+            for name, text in files.items()
+        }
+    )
+    np.savez(other.path / "golden.npz", input_0=np.float32([0]), output_0=np.float32([7]))
+    result = convert(other, chain("Saved", shape=[1]), "--verify", "golden.npz")
+    assert "1 of 1 output" in result.stdout
+
+
 def test_a_missing_project_is_asked_for(workspace):
     model = model_of("y = local.Scaled(x)", {"x": np.ones(4, np.float32)})
     workspace.write({"net.onnx": model.SerializeToString(), "libops.so": ""})

@@ -8,6 +8,7 @@
 #include "aot/embedded.h"
 #include "aot/emit/c_text.h"
 #include "base/ascii.h"
+#include "toolchain/encoding.h"
 #include "toolchain/files.h"
 
 namespace opwright::aot {
@@ -95,7 +96,8 @@ std::string CarriedSources::carry(const std::string& spelt, const Folders& folde
       // Its own folder comes first, in the place of its includer's.
       Folders inner = list == &own_ ? Folders(1) : folders;
       inner[0] = path.parent_path();
-      return add(path, spelt, toolchain::read_file(path), inner);
+      const std::string text = toolchain::read_file(path);
+      return add(path, spelt, toolchain::repair_encoding(text).value_or(text), inner);
     }
   }
   if (names_.contains(spelt)) return names_.at(spelt);

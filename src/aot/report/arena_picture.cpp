@@ -5,6 +5,7 @@
 #include "aot/display.h"
 #include "firmware/lower.h"
 #include "toolchain/files.h"
+#include "toolchain/text.h"
 
 namespace opwright::aot {
 namespace {
