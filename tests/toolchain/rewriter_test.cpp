@@ -163,6 +163,15 @@ TEST(Rewriter, CollectsDeviceFunctionsAndTheirClasses) {
               ElementsAre("::A", "::n::helper"));
 }
 
+TEST(Rewriter, FindsTheNameOfAClassAmongItsAttributes) {
+  EXPECT_THAT(rewrite("struct alignas(32) A { [aicore] void f() {} };"
+                      "class __attribute__((packed)) [[nodiscard]] B { [aicore] void f() {} };"
+                      "struct C final : Base<sizeof(int)> { [aicore] void f() {} };"
+                      "namespace n __attribute__((visibility(\"hidden\"))) { [aicore] int g(); }")
+                  .device_names,
+              ElementsAre("::A", "::B", "::C", "::n::g"));
+}
+
 TEST(EntryPoint, PassesPointersNumbersAndStructuresAsHostCodeExpects) {
   const Rewritten result = rewrite(
       "typedef unsigned int word; using count = word; using address = unsigned char*; enum class "
