@@ -29,6 +29,12 @@ inline std::string lower_case(std::string_view text) {
   return result;
 }
 
+inline std::string trimmed(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r";
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return std::string(text.substr(0, text.find_last_not_of(kBlanks) + 1));
+}
+
 // What lies between spaces. None is empty.
 inline std::vector<std::string> words_of(std::string_view text) {
   std::vector<std::string> words;

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <map>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "cli/verbs.h"
 #include "opbuild/cmake_package.h"
@@ -70,7 +71,7 @@ void msopgen(const Command& words) {
   if (arguments.has("h") || arguments.has("help")) return static_cast<void>(std::puts(kUsage));
   if (arguments.plain(0) != "gen")
     fail(OW_UNSUPPORTED, "msopgen {} is not supported; only gen is", arguments.plain(0));
-  const std::string language = opbuild::lower_case(arguments.optional({"lan", "language"}));
+  const std::string language = ascii::lower_case(arguments.optional({"lan", "language"}));
   if (!toolchain::is_one_of(language, {"", "cpp"}))
     fail(OW_UNSUPPORTED, "operators in the language '{}' are not supported; use -lan cpp",
          language);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "toolchain/rewriter.h"
 
@@ -106,7 +107,8 @@ const KernelSurvey::Kernel& find_kernel(const ow_operator_def& op, const KernelS
 Command type_flags(const ir::OpDef& op, const ir::Signature& signature) {
   Command flags;
   for (size_t i = 0; i < op.port_count(); ++i) {
-    const std::string name = upper_case(op.port(i).name) + (op.port(i).updated_input ? "_REF" : "");
+    const std::string name =
+        ascii::upper_case(op.port(i).name) + (op.port(i).updated_input ? "_REF" : "");
     const auto [dtype, format] = signature[i];
     flags.insert(flags.end(), {"-D", fmt::format("DTYPE_{}={}", name, kernel_type_of(dtype)),  //
                                "-D", fmt::format("ORIG_DTYPE_{}={}", name, dtype),             //

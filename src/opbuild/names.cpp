@@ -5,17 +5,14 @@
 #include <map>
 #include <span>
 
+#include "base/ascii.h"
 #include "base/error.h"
 
 namespace opwright::opbuild {
 namespace {
 
-bool is_upper(char letter) { return letter >= 'A' && letter <= 'Z'; }
-bool is_lower(char letter) { return letter >= 'a' && letter <= 'z'; }
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
 std::string without_underscores(std::string_view name) {
-  std::string plain = lower_case(std::string(name));
+  std::string plain = ascii::lower_case(name);
   std::erase(plain, '_');
   return plain;
 }
@@ -25,13 +22,13 @@ std::string without_underscores(std::string_view name) {
 std::string snake_case(std::string_view name) {
   std::string text;
   for (size_t i = 0; i < name.size(); ++i) {
-    const bool ends_acronym = i + 1 < name.size() && is_lower(name[i + 1]);
-    if (i > 0 && is_upper(name[i]) && name[i - 1] != '_' &&
-        (!is_upper(name[i - 1]) || ends_acronym))
+    const bool ends_acronym = i + 1 < name.size() && ascii::is_lower(name[i + 1]);
+    if (i > 0 && ascii::is_upper(name[i]) && name[i - 1] != '_' &&
+        (!ascii::is_upper(name[i - 1]) || ends_acronym))
       text += '_';
     text += name[i];
   }
-  return lower_case(text);
+  return ascii::lower_case(text);
 }
 
 std::string camel_case(std::string_view name) {
@@ -39,20 +36,10 @@ std::string camel_case(std::string_view name) {
   bool starts_word = true;
   for (const char letter : name) {
     const bool is_gap = letter == '_' || letter == '-';
-    if (!is_gap) text += starts_word ? upper_case({letter}) : std::string{letter};
+    if (!is_gap) text += starts_word ? ascii::upper_case({&letter, 1}) : std::string{letter};
     starts_word = is_gap;
   }
   return text;
-}
-
-std::string upper_case(std::string name) {
-  for (char& letter : name) letter = is_lower(letter) ? static_cast<char>(letter - 32) : letter;
-  return name;
-}
-
-std::string lower_case(std::string name) {
-  for (char& letter : name) letter = is_upper(letter) ? static_cast<char>(letter + 32) : letter;
-  return name;
 }
 
 bool is_same_name(std::string_view a, std::string_view b) {
@@ -61,9 +48,10 @@ bool is_same_name(std::string_view a, std::string_view b) {
 
 bool is_identifier(std::string_view name) {
   const auto is_plain = [](char c) {
-    return is_upper(c) || is_lower(c) || is_digit(c) || c == '_';
+    return ascii::is_upper(c) || ascii::is_lower(c) || ascii::is_digit(c) || c == '_';
   };
-  return !name.empty() && !is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_plain);
+  return !name.empty() && !ascii::is_digit(name[0]) &&
+         std::all_of(name.begin(), name.end(), is_plain);
 }
 
 std::string kernel_file_of(const ow_operator_def& op) {
@@ -75,7 +63,7 @@ std::string kernel_name_of(const ow_operator_def& op) {
 }
 
 std::string chip_family_of(const std::string& soc) {
-  std::string name = lower_case(soc);
+  std::string name = ascii::lower_case(soc);
   for (const char* family : {"ascend910_93", "ascend910_95", "ascend910b", "ascend310p",
                              "ascend310b", "ascend950", "ascend910"}) {
     if (name.starts_with(family)) return family;
@@ -99,7 +87,8 @@ std::string vendor_dtype_name(int32_t dtype) {
 
 std::string vendor_dtype_constant(int32_t dtype) {
   if (dtype == OW_DTYPE_FLOAT32) return "DT_FLOAT";
-  return dtype == OW_DTYPE_BFLOAT16 ? "DT_BF16" : "DT_" + upper_case(vendor_dtype_name(dtype));
+  return dtype == OW_DTYPE_BFLOAT16 ? "DT_BF16"
+                                    : "DT_" + ascii::upper_case(vendor_dtype_name(dtype));
 }
 
 int32_t parse_dtype(const std::string& name) {
@@ -113,7 +102,7 @@ int32_t parse_dtype(const std::string& name) {
       {"fp16", OW_DTYPE_FLOAT16},
       {"bf16", OW_DTYPE_BFLOAT16},
       {"double", OW_DTYPE_FLOAT64}};
-  const std::string plain = lower_case(name);
+  const std::string plain = ascii::lower_case(name);
   const auto found = known.find(plain.starts_with("dt_") ? plain.substr(3) : plain);
   if (found != known.end()) return found->second;
   std::string names;
@@ -123,8 +112,8 @@ int32_t parse_dtype(const std::string& name) {
 
 int32_t parse_format(const std::string& name) {
   std::string names;
-#define OW_NAMED_FORMAT(NAME, number, is_tiled) \
-  if (upper_case(name) == #NAME) return number; \
+#define OW_NAMED_FORMAT(NAME, number, is_tiled)        \
+  if (ascii::upper_case(name) == #NAME) return number; \
   names += " " #NAME;
   OW_FORMATS(OW_NAMED_FORMAT)
 #undef OW_NAMED_FORMAT

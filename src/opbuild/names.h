@@ -17,8 +17,6 @@ using toolchain::operator+;
 std::string snake_case(std::string_view name);
 // row_sum and row-sum give RowSum.
 std::string camel_case(std::string_view name);
-std::string upper_case(std::string name);
-std::string lower_case(std::string name);
 // Projects do not agree on where the underscores go.
 bool is_same_name(std::string_view a, std::string_view b);
 bool is_identifier(std::string_view name);

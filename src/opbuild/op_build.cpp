@@ -3,6 +3,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/settings.h"
 #include "ir/library_table.h"
@@ -79,10 +80,10 @@ Command options_for(const std::string& name, const fs::path& file) {
     const size_t second = line.find(',', first + 1);
     if (second == std::string::npos) continue;
     const std::string owner = line.substr(0, first);
-    const std::string chips = lower_case(line.substr(first + 1, second - first - 1));
+    const std::string chips = ascii::lower_case(line.substr(first + 1, second - first - 1));
     const bool is_for_modelled = chips.empty() || chips.find("ascend910b") != std::string::npos ||
                                  chips.find("ascend910_93") != std::string::npos;
-    if ((owner != name && upper_case(owner) != "ALL") || !is_for_modelled) continue;
+    if ((owner != name && ascii::upper_case(owner) != "ALL") || !is_for_modelled) continue;
     for (const std::string& option : split(line.substr(second + 1), ';')) options.push_back(option);
   }
   return options;

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "toolchain/sources.h"
 #include "toolchain/text.h"
@@ -19,17 +20,11 @@ const Json& member(const Json& object, const char* key, const std::string& owner
   return object[key];
 }
 
-std::string trimmed(const std::string& text) {
-  const size_t first = text.find_first_not_of(" \t");
-  return first == std::string::npos ? ""
-                                    : text.substr(first, text.find_last_not_of(" \t") - first + 1);
-}
-
 // It goes into code.
 std::string name_in(const Json& object, const char* key, const std::string& owner) {
   if (!member(object, key, owner).is_string())
     fail(OW_INVALID_ARGUMENT, "the \"{}\" of {} is no text", key, owner);
-  std::string name = trimmed(member(object, key, owner));
+  std::string name = ascii::trimmed(member(object, key, owner).get<std::string>());
   if (!is_identifier(name))
     fail(OW_INVALID_ARGUMENT, "the name '{}' may hold only letters, digits and _", name);
   return name;
@@ -39,12 +34,12 @@ std::string name_in(const Json& object, const char* key, const std::string& owne
 std::vector<std::string> texts_in(const Json& value) {
   auto texts = value.is_string() ? toolchain::split(value.get<std::string>(), ',')
                                  : value.get<std::vector<std::string>>();
-  std::transform(texts.begin(), texts.end(), texts.begin(), trimmed);
+  std::transform(texts.begin(), texts.end(), texts.begin(), ascii::trimmed);
   return texts;
 }
 
 std::string option_in(const Json& object, const std::string& owner) {
-  std::string option = upper_case(trimmed(object.value("param_type", "required")));
+  std::string option = ascii::upper_case(ascii::trimmed(object.value("param_type", "required")));
   if (!toolchain::is_one_of(option, {"REQUIRED", "OPTIONAL", "DYNAMIC"}))
     fail(OW_INVALID_ARGUMENT, "the param_type of {} must be required, optional or dynamic", owner);
   return option;
@@ -77,7 +72,8 @@ std::string declare_port(const char* side, const std::string& name, const Json& 
 // Numbers, lists and flags also come in quotes. Nothing but those reaches the code.
 std::string literal_of(const Json& given, const std::string& owner) {
   Json value = given;
-  if (given.is_string()) value = Json::parse(lower_case(given), nullptr, false);
+  if (given.is_string())
+    value = Json::parse(ascii::lower_case(given.get<std::string>()), nullptr, false);
   if (value.is_number() || value.is_boolean()) return value.dump();
   if (!value.is_array())
     fail(OW_INVALID_ARGUMENT, "the default_value of {} is no number, flag or list", owner);
@@ -88,7 +84,7 @@ std::string literal_of(const Json& given, const std::string& owner) {
 
 std::string declare_attribute(const Json& attribute, const std::string& owner) {
   const std::string name = name_in(attribute, "name", "an attribute of " + owner);
-  const std::string type = trimmed(member(attribute, "type", name));
+  const std::string type = ascii::trimmed(member(attribute, "type", name).get<std::string>());
   std::string call = is_same_name(type, "str") ? "String" : "";
   for (const char* known :
        {"Int", "Float", "Bool", "String", "ListInt", "ListFloat", "ListBool", "ListListInt"}) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "toolchain/sources.h"
 #include "toolchain/text.h"
@@ -26,7 +27,7 @@ bool names_other_chip(const std::string& word) {
 
 bool is_wanted(const fs::path& relative) {
   for (const fs::path& folder : relative.parent_path()) {
-    const std::string name = lower_case(folder.string());
+    const std::string name = ascii::lower_case(folder.string());
     if (names_other_chip(name) || toolchain::is_one_of(name, {"op_api", "test", "tests"}))
       return false;
   }

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <map>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "opbuild/operator_json.h"
 #include "toolchain/text.h"
@@ -35,7 +36,7 @@ size_t instantiate(const fs::path& templates, const Values& values, const fs::pa
 Values values_for(const std::string& name, const std::vector<std::string>& chips, bool is_linked) {
   Values values = {{"NAME", name},
                    {"FILE", snake_case(name)},
-                   {"GUARD", upper_case(snake_case(name))},
+                   {"GUARD", ascii::upper_case(snake_case(name))},
                    {"IS_LINKED", is_linked ? "True" : "False"}};
   for (const std::string& chip : chips) {
     values["CHIPS"] += (values["CHIPS"].empty() ? "" : ";") + chip;
@@ -48,10 +49,10 @@ std::vector<std::string> chips_in(const std::string& compute_units) {
   std::vector<std::string> chips;
   for (const std::string& unit : toolchain::split(compute_units, ',')) {
     constexpr std::string_view kCore = "ai_core-";
-    if (lower_case(unit).starts_with("aicpu"))
+    if (ascii::lower_case(unit).starts_with("aicpu"))
       fail(OW_UNSUPPORTED, "operators for the AI CPU are not supported");
     const std::string chip = chip_family_of(unit.substr(std::min(kCore.size(), unit.size())));
-    if (!lower_case(unit).starts_with(kCore) || !is_identifier(chip))
+    if (!ascii::lower_case(unit).starts_with(kCore) || !is_identifier(chip))
       fail(OW_INVALID_ARGUMENT, "-c takes a core and a SoC, as ai_core-Ascend910B1, not '{}'",
            unit);
     if (std::find(chips.begin(), chips.end(), chip) == chips.end()) chips.push_back(chip);
@@ -100,7 +101,7 @@ void write_skeleton(const toolchain::Installation& installation, const SkeletonR
   }
   size_t kept = 0;
   for (const OperatorSketch& sketch : sketches) {
-    Values values = values_for(sketch.name, chips, lower_case(request.framework) == "aclnn");
+    Values values = values_for(sketch.name, chips, ascii::lower_case(request.framework) == "aclnn");
     values["DECLARATIONS"] = sketch.declarations;
     values["PARAMETERS"] = sketch.kernel_parameters;
     instantiate(templates_of(installation) / "build", values, request.folder);

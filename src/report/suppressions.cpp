@@ -6,6 +6,7 @@
 #include <charconv>
 #include <sstream>
 
+#include "base/ascii.h"
 #include "base/error.h"
 
 namespace opwright::report {
@@ -13,18 +14,10 @@ namespace {
 
 constexpr std::string_view kKernelMark = "kernel:";
 
-std::string trimmed(const std::string& text) {
-  constexpr const char* kBlanks = " \t\r";
-  const size_t first = text.find_first_not_of(kBlanks);
-  return first == std::string::npos
-             ? ""
-             : text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
-}
-
 // A # inside a word is a part of a file's name.
 std::string without_comment(const std::string& line) {
   const std::string spaced = " " + line;
-  return trimmed(spaced.substr(0, std::min(spaced.find(" #"), spaced.find("\t#"))));
+  return ascii::trimmed(spaced.substr(0, std::min(spaced.find(" #"), spaced.find("\t#"))));
 }
 
 ow_hazard parse_kind(const std::string& kind, const std::string& place) {
@@ -66,10 +59,11 @@ Suppressions::Suppressions(const std::string& text, const std::string& path) {
     const size_t gap = line.find_first_of(" \t");
     if (gap == std::string::npos)
       fail(OW_INVALID_ARGUMENT, "{}: a line must be KIND FILE[:LINE], or KIND kernel:NAME", place);
-    Rule rule{parse_kind(line.substr(0, gap), place), false, trimmed(line.substr(gap)), 0, place};
+    Rule rule{parse_kind(line.substr(0, gap), place), false, ascii::trimmed(line.substr(gap)), 0,
+              place};
     rule.names_kernel = rule.pattern.starts_with(kKernelMark);
     if (rule.names_kernel) {
-      rule.pattern = trimmed(rule.pattern.substr(kKernelMark.size()));
+      rule.pattern = ascii::trimmed(rule.pattern.substr(kKernelMark.size()));
     } else {
       rule.line = take_line_number(rule.pattern, place);
       std::replace(rule.pattern.begin(), rule.pattern.end(), '\\', '/');

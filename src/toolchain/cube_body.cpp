@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "toolchain/files.h"
+#include "toolchain/text.h"
 
 namespace opwright::toolchain {
 

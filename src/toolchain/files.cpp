@@ -58,13 +58,6 @@ std::string digest(std::string_view bytes) {
                      static_cast<uint64_t>(hash >> 64));
 }
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
 TemporaryDirectory::TemporaryDirectory(const fs::path& parent) {
   std::string name = fs::absolute(parent / "opwright-XXXXXX").string();
   const DeferredSignals signals;

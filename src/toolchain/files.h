@@ -18,8 +18,6 @@ void update_file(const fs::path& path, std::string_view contents);
 // 32 hexadecimal digits. Not proof against an adversary.
 std::string digest(std::string_view bytes);
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to);
-
 // Removed with its contents.
 class TemporaryDirectory {
  public:

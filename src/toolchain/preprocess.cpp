@@ -4,6 +4,7 @@
 #include <set>
 
 #include "toolchain/encoding.h"
+#include "toolchain/text.h"
 #include "toolchain/tokenizer.h"
 
 namespace opwright::toolchain {

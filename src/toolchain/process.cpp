@@ -15,6 +15,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "toolchain/signals.h"
+#include "toolchain/text.h"
 
 namespace opwright::toolchain {
 namespace {

@@ -23,6 +23,13 @@ inline std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
+inline std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
 // As a C string literal and a response file both read it.
 inline std::string double_quoted(std::string_view text) {
   std::string result = "\"";

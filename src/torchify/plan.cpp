@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "opbuild/names.h"
 #include "toolchain/sources.h"
@@ -130,7 +131,7 @@ class Planner {
   void split() {
     const Source& source = *op_.main->unit;
     const fs::path original = paths_[&source];
-    const std::string extension = opbuild::lower_case(original.extension().string());
+    const std::string extension = ascii::lower_case(original.extension().string());
     const fs::path kernel = fs::path("op_kernel") / (op_.name + "_kernel.asc");
     const fs::path tiling = fs::path("op_kernel") / (op_.name + "_tiling.h");
     const fs::path host = fs::path("op_host") / (op_.name + extension);
