@@ -24,3 +24,4 @@ dependencies:
   - gmock
   - python>=3.10
   - git
+  - patch

@@ -18,9 +18,9 @@ def draw(speeds: list[Figure], path: Path) -> None:
     rows = range(len(speeds))
     colours = ["#d9705f" if each.verdict == "missed" else "#7fb2dd" for each in speeds]
     axes.barh(rows, [min(each.ratio, LONGEST_BAR) for each in speeds], 0.7, color=colours)
-    axes.scatter([each.bound for each in speeds], rows, 110, "black", "|", label="floor")
+    axes.scatter([each.bound for each in speeds], rows, 110, "black", marker="|", label="floor")
     goals = {row: each.goal for row, each in enumerate(speeds) if each.goal is not None}
-    axes.scatter(list(goals.values()), list(goals), 14, "black", "o", label="goal")
+    axes.scatter(list(goals.values()), list(goals), 14, "black", label="goal")
     axes.axvline(1, color="grey", linewidth=0.6)
     axes.set_yticks(rows, [f"{each.name} / {each.peer}" for each in speeds])
     axes.secondary_yaxis("right").set_ticks(rows, [f"{each.ratio:.2f}x" for each in speeds])
