@@ -183,8 +183,15 @@ const Inliner::Object* Inliner::object_named(const std::string& name) const {
   return found == objects_.end() ? nullptr : &found->second;
 }
 
-// Also one that it may have inherited.
+// Also one that it may have inherited, unless a free function has the name: a class reaches more
+// classes than its bases.
 bool Inliner::has_method(const Object& object, const std::string& name) const {
+  const auto is_defined_in = [&](std::string_view owner) {
+    return std::ranges::any_of(project_.functions(), [&](const Definition& function) {
+      return function.name == name && function.owner == owner;
+    });
+  };
+  if (is_defined_in("") && !is_defined_in(object.type->name)) return false;
   return std::ranges::any_of(project_.functions(), [&](const Definition& method) {
     return method.name == name && method.owner != name &&
            project_.reached_names(Code(object.type->name)).contains(method.owner);

@@ -19,8 +19,11 @@ std::string ProgramWriter::declare_number(const std::string& wanted, const Code&
 
 void ProgramWriter::initialize(const std::string& name, const Code& arguments) {
   const Variable* old = program_.variable(name);
-  if (old == nullptr || reassign(name, arguments.inside(0)) || !program_.withdraw(name)) return;
-  declare({old->type, name, old->extents, arguments});
+  const Code value = arguments.inside(0);
+  if (old == nullptr || (!value.empty() && reassign(name, value)) || !program_.withdraw(name))
+    return;
+  // Empty parentheses would declare a function.
+  declare({old->type, name, old->extents, value.empty() ? Code("{}") : arguments});
 }
 
 void ProgramWriter::add_expression(Code code) {

@@ -246,6 +246,20 @@ HOSTS |= {
     "sibling methods": with_owners("Array in(n), out(n);"),
     "temporaries": with_owners("auto in = Array(n); Array out = Array{n};"),
     "nested owners": with_owners("Pair pair(n);", "pair.in", "pair.out"),
+    "empty initialisers": with_owners(
+        "Array in(n), out(n);",
+        owner=OWNER.replace("size_t count) {", "size_t count) : count(), data() {"),
+    ),
+    "a function named as the kernel's method": main(
+        f"  uint32_t n = 640;\n{DATA}  Runner runner;\n  runner.go(x, y, n, bytes);\n",
+        f"""uint32_t Run(uint32_t length) {{ return length / BLOCKS; }}
+        struct Runner {{
+          void go(std::vector<float>& x, std::vector<float>& y, uint32_t n, size_t bytes) {{
+            Tiling tiling{{n, Run(n)}};
+            {RUN}
+          }}
+        }};""",
+    ),
 }
 
 
