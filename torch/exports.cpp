@@ -1,4 +1,5 @@
 // What Python calls through ctypes. Each function returns null, or why it has failed.
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <utility>
@@ -35,7 +36,7 @@ ow_stream* current() { return bridge::current_stream(bridge::current_device()); 
 
 OW_API const char* ow_torch_start(int device_count, void (*locate)()) {
   // Python handles signals only on its main thread.
-  bridge::may_raise_interrupt = gettid() == getpid();
+  bridge::may_raise_interrupt = syscall(SYS_gettid) == getpid();
   return attempt([&] { bridge::start_backend(device_count, locate); });
 }
 
